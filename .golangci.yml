@@ -1,0 +1,48 @@
+version: "2"
+
+run:
+  build-tags: [integration]
+
+linters:
+  default: standard
+  enable: [bodyclose, depguard, errorlint, gocritic, misspell, nolintlint, revive, unconvert, unparam]
+  exclusions:
+    presets: [std-error-handling]
+  settings:
+    # Imports go down the layers of docs/architecture.md, never up.
+    depguard:
+      rules:
+        below-launch:
+          files: ["${base-path}/{bench,web,runners,pipelines,transforms,catalog,io,schemas,optim,internal}/**"]
+          deny: [{pkg: github.com/driftfront/driftfront/launch, desc: imports go down the layers}]
+        below-bench:
+          files: ["${base-path}/{web,runners,pipelines,transforms,catalog,io,schemas,optim,internal}/**"]
+          deny: [{pkg: github.com/driftfront/driftfront/bench, desc: imports go down the layers}]
+        below-runners:
+          files: ["${base-path}/{pipelines,transforms,catalog,io,schemas,optim,internal}/**"]
+          deny: [{pkg: github.com/driftfront/driftfront/runners, desc: imports go down the layers}]
+        below-pipelines:
+          files: ["${base-path}/{transforms,catalog,io,schemas,optim,internal}/**"]
+          deny: [{pkg: github.com/driftfront/driftfront/pipelines, desc: imports go down the layers}]
+        below-transforms:
+          files: ["${base-path}/{catalog,io,schemas,optim,internal}/**"]
+          deny: [{pkg: github.com/driftfront/driftfront/transforms, desc: imports go down the layers}]
+        below-catalog:
+          files: ["${base-path}/{io,schemas,optim,internal}/**"]
+          deny: [{pkg: github.com/driftfront/driftfront/catalog, desc: imports go down the layers}]
+        below-io:
+          files: ["${base-path}/{schemas,optim}/**", "${base-path}/internal/**"]
+          deny: [{pkg: github.com/driftfront/driftfront/io, desc: imports go down the layers}]
+        below-schemas:
+          files: ["${base-path}/optim/**"]
+          deny: [{pkg: github.com/driftfront/driftfront/schemas, desc: imports go down the layers}]
+        plain-optim:
+          files: ["${base-path}/optim/**", "!$test"]
+          deny:
+            - {pkg: github.com/apache/beam, desc: optim is plain Go}
+            - {pkg: os, desc: optim does no I/O}
+            - {pkg: net, desc: optim does no I/O}
+            - {pkg: log, desc: optim does no I/O}
+
+formatters:
+  enable: [gofmt, goimports]

@@ -1,0 +1,98 @@
+// Package optim defines the problems and optimizers that driftfront drives.
+//
+// Nothing in this package or below it reads a clock, a file or a global: the
+// caller passes in the seed and the time limit, and advances the search a step
+// at a time. All objectives are minimized.
+package optim
+
+// Change is one edit of a problem, such as a route.Update. Each problem states
+// the types it takes.
+type Change any
+
+// Slot names the part of a problem that a change overwrites. Of several changes
+// to one slot only the last matters, so a host may drop the others.
+type Slot uint64
+
+// Structural is the slot of a change that no other change replaces. A host
+// applies it in order and coalesces nothing across it.
+const Structural Slot = 0
+
+// Problem is the data being optimized. Its state depends only on how it was
+// built, on its structural changes and on the last change to each slot, so a
+// host stores a problem by storing those changes.
+type Problem interface {
+	// Objectives names the objectives, in the order of their values.
+	Objectives() []string
+	// Check returns the slot that change sets, or the reason it does not fit.
+	// It leaves the problem as it is.
+	Check(change Change) (Slot, error)
+	// Apply makes changes that passed Check, in order. Once an Optimizer holds
+	// the problem, changes go through Optimizer.Apply instead.
+	Apply(changes []Change)
+	// Evaluate scores one solution from scratch. It fails if variables is not
+	// a solution of this problem at all.
+	Evaluate(variables []float64) (Solution, error)
+}
+
+// Solution is a scored point of a problem's search space.
+type Solution struct {
+	Variables  []float64
+	Objectives []float64
+	// Violation measures the broken constraints; 0 means feasible.
+	Violation float64
+}
+
+// Options are what every optimizer is started with.
+type Options struct {
+	// Seed determines all random choices.
+	Seed uint64
+	// Threads is the most goroutines that search at once; 0 means 1.
+	Threads int
+}
+
+// Budget limits one Step. At least one field must be set.
+type Budget struct {
+	// Evaluations is the number of solutions or moves to score; 0 sets no
+	// limit. Budgets add up: an optimizer that runs past one takes the excess
+	// off the next, so steps of a and b evaluations leave the same state as
+	// one step of a+b, with or without a Snapshot and Restore between them.
+	// Apply clears the excess.
+	Evaluations int64
+	// Expired reports that time is up; nil sets no limit. It may be called
+	// from several goroutines.
+	Expired func() bool
+}
+
+// Progress describes an optimizer after a Step.
+type Progress struct {
+	// Evaluations and Iterations count from the start, across restores.
+	Evaluations int64
+	Iterations  int64
+	// Improved says that this step changed the front.
+	Improved bool
+	// Converged says that the search has stopped finding anything, so a host
+	// may rest until the next change. A further Step still searches, unless
+	// the front is known to be exact.
+	Converged bool
+}
+
+// Optimizer keeps the front of one changing problem. It is not safe for
+// concurrent use. An optimizer that holds resources also implements io.Closer.
+type Optimizer interface {
+	// Apply passes changes that Problem.Check accepted to the problem and
+	// re-scores the front on it.
+	Apply(changes []Change) error
+	// Step searches until the budget is spent.
+	Step(budget Budget) (Progress, error)
+	// Front returns the current front, thinned to size points unless size is
+	// 0. It has no effect on the search, and the caller owns the result.
+	Front(size int) Front
+	// Snapshot encodes the state of the search, without the problem.
+	Snapshot() ([]byte, error)
+	// Restore continues from a Snapshot taken on an equal problem with equal
+	// settings. After an error the optimizer is unchanged, and Seed can still
+	// give it the old solutions.
+	Restore(state []byte) error
+	// Seed offers known solutions, as their variables, to start from.
+	Seed(solutions [][]float64) error
+}

@@ -1,0 +1,269 @@
+// Package route finds the closed tours that best trade two or more costs
+// against each other, and keeps them current while the costs change.
+package route
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/driftfront/driftfront/optim"
+)
+
+// Limits of a problem. Matrices are dense, at 8 bytes a cell.
+const (
+	MaxStops      = 10_000
+	MaxObjectives = 8
+	maxCells      = 2 * MaxStops * MaxStops
+	// maxCost keeps the sum over any tour finite.
+	maxCost = 1e100
+)
+
+// Matrix holds one objective's cost for every leg.
+type Matrix struct {
+	// Name labels the objective, and addresses the matrix in an Update.
+	Name string
+	// Costs holds the leg from stop i to stop j at i*stops+j. +Inf marks a
+	// missing road, which no tour uses. The diagonal is ignored.
+	Costs []float64
+}
+
+// Update sets the cost of one leg. +Inf closes the road.
+type Update struct {
+	// Matrix is a matrix's name or its number, from 0. VALUE and DISTANCE also
+	// name the first matrix, COST and TIME the second. Letter case is ignored.
+	Matrix   string
+	From, To int
+	Cost     float64
+}
+
+// Model derives the matrices from other data, such as speeds on a road network.
+type Model interface {
+	// Check is optim.Problem's Check for the model's own kinds of change. Its
+	// slots are below 1<<62.
+	Check(change optim.Change) (optim.Slot, error)
+	// Apply takes such changes and returns the legs whose cost is now different.
+	Apply(changes []optim.Change) []Update
+	// Details describes the recommended tour, for optim.Front's Details.
+	Details(tour []int) map[string]any
+}
+
+// Definition describes a problem as loaded.
+type Definition struct {
+	Stops int
+	// Matrices become the problem's own; the caller must not use them again.
+	Matrices []Matrix
+	// Mirror makes each Update set both directions of its leg.
+	Mirror bool
+	// Coordinates places the stops for drawing, as x (east) and y (north). It
+	// may be nil.
+	Coordinates [][2]float64
+	// Model, if not nil, takes every change that is not an Update. A leg that
+	// an Update has set no longer follows it.
+	Model Model
+}
+
+// Problem is a tour through all stops with one objective for each matrix. Its
+// variables are the stops in visiting order. It takes changes of type Update,
+// and those of its Model.
+type Problem struct {
+	def    Definition
+	pinned map[optim.Slot]bool // legs that an Update took away from the model
+}
+
+var _ optim.Problem = (*Problem)(nil)
+
+// CheckSize says whether a problem of this size is within the limits, so that a
+// reader can refuse it before it builds the matrices.
+func CheckSize(stops, objectives int) error {
+	switch {
+	case stops < 1:
+		return errors.New("a route needs at least one stop")
+	case stops > MaxStops:
+		return fmt.Errorf("%d stops are more than the limit of %d", stops, MaxStops)
+	case objectives < 2 || objectives > MaxObjectives:
+		return fmt.Errorf("a route needs 2 to %d matrices, one for each objective, not %d", MaxObjectives, objectives)
+	case stops*stops*objectives > maxCells:
+		return fmt.Errorf("%d matrices of %d stops are more than the limit of %d cells", objectives, stops, maxCells)
+	}
+	return nil
+}
+
+// New checks def and returns its problem.
+func New(def Definition) (*Problem, error) {
+	n := def.Stops
+	if err := CheckSize(n, len(def.Matrices)); err != nil {
+		return nil, err
+	}
+	if def.Coordinates != nil && len(def.Coordinates) != n {
+		return nil, fmt.Errorf("%d coordinates for %d stops", len(def.Coordinates), n)
+	}
+	for _, m := range def.Matrices {
+		if len(m.Costs) != n*n {
+			return nil, fmt.Errorf("matrix %s has %d cells, and %d stops need %d", m.Name, len(m.Costs), n, n*n)
+		}
+		for i := range n {
+			m.Costs[i*n+i] = 0
+		}
+		for cell, cost := range m.Costs {
+			if !validCost(cost) {
+				return nil, fmt.Errorf("matrix %s, from %d to %d: %w", m.Name, cell/n, cell%n, costError(cost))
+			}
+		}
+	}
+	return &Problem{def: def, pinned: map[optim.Slot]bool{}}, nil
+}
+
+func validCost(cost float64) bool { return cost >= 0 && (cost <= maxCost || math.IsInf(cost, 1)) }
+
+func costError(cost float64) error {
+	switch {
+	case math.IsNaN(cost):
+		return errors.New("value is NaN")
+	case cost < 0:
+		return fmt.Errorf("value %g is negative", cost)
+	default:
+		return fmt.Errorf("value %g is above the limit of %g", cost, maxCost)
+	}
+}
+
+// Stops returns the number of stops.
+func (p *Problem) Stops() int { return p.def.Stops }
+
+// Coordinates returns where to draw the stops, or nil. The caller must not
+// change them.
+func (p *Problem) Coordinates() [][2]float64 { return p.def.Coordinates }
+
+// Cost returns the current cost of a leg in one objective.
+func (p *Problem) Cost(objective, from, to int) float64 {
+	return p.def.Matrices[objective].Costs[from*p.def.Stops+to]
+}
+
+// Objectives returns the names of the matrices.
+func (p *Problem) Objectives() []string {
+	names := make([]string, len(p.def.Matrices))
+	for k, m := range p.def.Matrices {
+		names[k] = m.Name
+	}
+	return names
+}
+
+// matrix returns the index of the matrix that name addresses, or -1.
+func (p *Problem) matrix(name string) int {
+	switch {
+	case strings.EqualFold(name, "VALUE"), strings.EqualFold(name, "DISTANCE"):
+		return 0
+	case strings.EqualFold(name, "COST"), strings.EqualFold(name, "TIME"):
+		return 1
+	case len(name) == 1 && name[0] >= '0' && int(name[0]-'0') < len(p.def.Matrices):
+		return int(name[0] - '0')
+	}
+	return slices.IndexFunc(p.def.Matrices, func(m Matrix) bool { return strings.EqualFold(name, m.Name) })
+}
+
+// slot is the same for both directions of a mirrored leg.
+func (p *Problem) slot(matrix, from, to int) optim.Slot {
+	if p.def.Mirror && from > to {
+		from, to = to, from
+	}
+	return optim.Slot(1<<62 | matrix<<48 | from<<24 | to)
+}
+
+// Check implements optim.Problem.
+func (p *Problem) Check(change optim.Change) (optim.Slot, error) {
+	u, ok := change.(Update)
+	if !ok {
+		if p.def.Model == nil {
+			return 0, fmt.Errorf("this route problem takes matrix updates only, not a %T", change)
+		}
+		return p.def.Model.Check(change)
+	}
+	k, n := p.matrix(u.Matrix), p.def.Stops
+	switch {
+	case k < 0:
+		return 0, fmt.Errorf("unknown matrix %.40q: use VALUE or DISTANCE for the first, COST or TIME for the second, or a number from 0 to %d",
+			u.Matrix, len(p.def.Matrices)-1)
+	case u.From < 0 || u.From >= n:
+		return 0, fmt.Errorf("x %d is out of range: stops are 0 to %d", u.From, n-1)
+	case u.To < 0 || u.To >= n:
+		return 0, fmt.Errorf("y %d is out of range: stops are 0 to %d", u.To, n-1)
+	case !validCost(u.Cost):
+		return 0, costError(u.Cost)
+	}
+	return p.slot(k, u.From, u.To), nil
+}
+
+// Apply implements optim.Problem.
+func (p *Problem) Apply(changes []optim.Change) { p.apply(changes) }
+
+// edit is a cell whose cost changed.
+type edit struct {
+	matrix, from, to int
+	old              float64
+}
+
+// apply makes the changes and returns the cells that they altered.
+func (p *Problem) apply(changes []optim.Change) []edit {
+	var edits []edit
+	set := func(k, from, to int, cost float64) {
+		cell := &p.def.Matrices[k].Costs[from*p.def.Stops+to]
+		if from != to && *cell != cost {
+			edits = append(edits, edit{k, from, to, *cell})
+			*cell = cost
+		}
+	}
+	var modelled []optim.Change
+	for _, change := range changes {
+		u, ok := change.(Update)
+		if !ok {
+			modelled = append(modelled, change)
+			continue
+		}
+		k := p.matrix(u.Matrix)
+		set(k, u.From, u.To, u.Cost)
+		if p.def.Mirror {
+			set(k, u.To, u.From, u.Cost)
+		}
+		if p.def.Model != nil {
+			p.pinned[p.slot(k, u.From, u.To)] = true
+		}
+	}
+	if len(modelled) > 0 {
+		for _, u := range p.def.Model.Apply(modelled) {
+			if k := p.matrix(u.Matrix); !p.pinned[p.slot(k, u.From, u.To)] {
+				set(k, u.From, u.To, u.Cost)
+			}
+		}
+	}
+	return edits
+}
+
+// Evaluate implements optim.Problem. A leg without a road counts 1 towards the
+// violation and adds nothing to the objectives.
+func (p *Problem) Evaluate(variables []float64) (optim.Solution, error) {
+	n := p.def.Stops
+	if len(variables) != n {
+		return optim.Solution{}, fmt.Errorf("the tour has %d stops, the problem %d", len(variables), n)
+	}
+	seen := make([]bool, n)
+	for _, v := range variables {
+		if v != math.Trunc(v) || v < 0 || v >= float64(n) || seen[int(v)] {
+			return optim.Solution{}, fmt.Errorf("the tour must list each of the stops 0 to %d once: %g does not fit", n-1, v)
+		}
+		seen[int(v)] = true
+	}
+	s := optim.Solution{Variables: variables, Objectives: make([]float64, len(p.def.Matrices))}
+	for i, from := range variables {
+		cell := int(from)*n + int(variables[(i+1)%n])
+		if slices.ContainsFunc(p.def.Matrices, func(m Matrix) bool { return math.IsInf(m.Costs[cell], 1) }) {
+			s.Violation++
+			continue
+		}
+		for k, m := range p.def.Matrices {
+			s.Objectives[k] += m.Costs[cell]
+		}
+	}
+	return s, nil
+}

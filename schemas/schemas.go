@@ -1,0 +1,16 @@
+// Package schemas holds the messages that enter and leave driftfront, with
+// their Avro schemas and codecs. TSPMatrixData and AlgorithmData have the same
+// bytes as in jMetalSP.
+package schemas
+
+import _ "embed" // for the schema files
+
+// The Avro schemas, as JSON.
+var (
+	//go:embed TSPMatrixData.avsc
+	MatrixUpdateSchema string
+	//go:embed TrafficReading.avsc
+	TrafficReadingSchema string
+	//go:embed AlgorithmData.avsc
+	AlgorithmDataSchema string
+)
