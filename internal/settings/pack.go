@@ -1,0 +1,134 @@
+package settings
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/gob"
+	"errors"
+	"reflect"
+	"strings"
+	"sync"
+)
+
+// vault holds the secrets that were written out instead of named by ${VAR}. A
+// job graph carries only their handles.
+var vault sync.Map
+
+const handlePrefix = "\x00secret "
+
+// Pack encodes settings for the trip to a worker, without their secrets.
+func Pack[T any](v T) ([]byte, error) {
+	concealed, err := clone(v)
+	if err != nil {
+		return nil, err
+	}
+	walk(reflect.ValueOf(&concealed).Elem(), Field{}, func(f Field, v reflect.Value) {
+		if f.Secret && v.String() != "" && !onlyNames(v.String()) {
+			handle := handlePrefix + rand.Text()
+			vault.Store(handle, v.String())
+			v.SetString(handle)
+		}
+	})
+	return encode(concealed)
+}
+
+// onlyNames reports whether a secret is one reference, with no default value.
+func onlyNames(secret string) bool {
+	m := reference.FindStringSubmatch(secret)
+	return m != nil && m[0] == secret && m[2] == "" && !strings.HasPrefix(secret, "$$")
+}
+
+// Unpack decodes what Pack made, and resolves its secrets in this process.
+func Unpack[T any](data []byte) (T, error) {
+	v, err := decode[T](data)
+	if err != nil {
+		return v, err
+	}
+	return Reveal(v)
+}
+
+// Reveal returns a copy of v in which the secrets are resolved.
+func Reveal[T any](v T) (T, error) {
+	v, err := clone(v)
+	walk(reflect.ValueOf(&v).Elem(), Field{}, func(f Field, v reflect.Value) {
+		if !f.Secret || err != nil {
+			return
+		}
+		text := v.String()
+		if strings.HasPrefix(text, handlePrefix) {
+			held, ok := vault.Load(text)
+			if !ok {
+				err = &FieldError{f.Name, errors.New("a secret that is written out stays in the launching process: give it as ${VAR}")}
+				return
+			}
+			text = held.(string)
+		}
+		text, err = expand(text)
+		v.SetString(text)
+	})
+	return v, err
+}
+
+// Files returns the content of every file among the settings v.
+func Files(v any) [][]byte {
+	var files [][]byte
+	walk(addressable(reflect.ValueOf(v)), Field{}, func(_ Field, v reflect.Value) {
+		if kindOf(v.Type()) != kindFile || v.IsZero() {
+			return
+		}
+		if v.Kind() == reflect.Struct {
+			v = v.FieldByName("Data")
+		}
+		files = append(files, v.Bytes())
+	})
+	return files
+}
+
+// walk visits every single value among the settings in v, and lets visit change it.
+func walk(v reflect.Value, f Field, visit func(Field, reflect.Value)) {
+	switch k := kindOf(v.Type()); {
+	case (v.Kind() == reflect.Pointer || k == kindChoice) && v.IsNil():
+	case v.Kind() == reflect.Pointer:
+		walk(v.Elem(), f, visit)
+	case k == kindChoice:
+		chosen := addressable(v.Elem())
+		walk(chosen, f, visit)
+		v.Set(chosen)
+	case k == kindStruct:
+		for _, f := range Fields(v.Type()) {
+			walk(v.FieldByIndex(f.index), f, visit)
+		}
+	case k == kindList:
+		for i := range v.Len() {
+			walk(v.Index(i), f, visit)
+		}
+	case k == kindMap:
+		for _, key := range v.MapKeys() {
+			item := addressable(v.MapIndex(key))
+			walk(item, f, visit)
+			v.SetMapIndex(key, item)
+		}
+	default:
+		visit(f, v)
+	}
+}
+
+func clone[T any](v T) (T, error) {
+	data, err := encode(v)
+	if err != nil {
+		return v, err
+	}
+	return decode[T](data)
+}
+
+func encode[T any](v T) ([]byte, error) {
+	var b bytes.Buffer
+	err := gob.NewEncoder(&b).Encode(&v)
+	return b.Bytes(), err
+}
+
+func decode[T any](data []byte) (T, error) {
+	var v T
+	err := gob.NewDecoder(bytes.NewReader(data)).Decode(&v)
+	return v, err
+}

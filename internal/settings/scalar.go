@@ -1,0 +1,193 @@
+package settings
+
+import (
+	"encoding"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/driftfront/driftfront/internal/spell"
+)
+
+// MaxFileBytes limits a file that is a setting: it is held in memory, and
+// travels to the workers.
+const MaxFileBytes = 1 << 30
+
+func (d *Decoder) scalar(n *yaml.Node, f Field, v reflect.Value) error {
+	if n.Kind != yaml.ScalarNode {
+		return fmt.Errorf("expected a single value, got %s", describe(n))
+	}
+	text, err := expand(n.Value)
+	switch {
+	case err != nil:
+		return err
+	case text == "" && f.Required:
+		return errors.New("the value is empty")
+	case f.Secret:
+		v.SetString(n.Value) // Unpack expands it, on the worker
+		return nil
+	}
+	switch kindOf(v.Type()) {
+	case kindString:
+		return d.setString(text, f, v)
+	case kindFile:
+		return d.setFile(text, v)
+	case kindText:
+		return v.Addr().Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(text))
+	case kindBool:
+		i := slices.Index([]string{"false", "true", "no", "yes", "off", "on"}, strings.ToLower(text))
+		if i < 0 {
+			return fmt.Errorf("expected true or false, got %.40q", text)
+		}
+		v.SetBool(i%2 == 1)
+		return nil
+	default:
+		if err := setNumber(text, v); err != nil {
+			return err
+		}
+		return f.checkRange(v)
+	}
+}
+
+func (d *Decoder) setString(text string, f Field, v reflect.Value) error {
+	if f.Enum != nil {
+		i := slices.IndexFunc(f.Enum, func(s string) bool { return strings.EqualFold(s, text) })
+		if i < 0 {
+			return spell.Unknown("value", text, f.Enum)
+		}
+		text = f.Enum[i]
+	}
+	if f.Path {
+		text = d.path(text)
+	}
+	v.SetString(text)
+	return nil
+}
+
+// path keeps a trailing slash, which says that a folder is meant.
+func (d *Decoder) path(text string) string {
+	if text == "" || text == "-" || filepath.IsAbs(text) {
+		return text
+	}
+	if strings.HasSuffix(text, "/") {
+		return filepath.Join(d.Dir, text) + "/"
+	}
+	return filepath.Join(d.Dir, text)
+}
+
+func (d *Decoder) setFile(text string, v reflect.Value) error {
+	file := namedFile{Name: d.path(text)}
+	var err error
+	if file.Data, err = ReadFile(file.Name); err != nil {
+		return err
+	}
+	if v.Kind() == reflect.Slice {
+		v.SetBytes(file.Data)
+	} else {
+		v.Set(reflect.ValueOf(file).Convert(v.Type()))
+	}
+	return nil
+}
+
+// ReadFile reads a file of at most MaxFileBytes. If there is none, the error
+// suggests a file of a similar name.
+func ReadFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, Missing(path)
+	} else if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	tooBig := fmt.Errorf("%s is larger than the limit of %d MiB", path, MaxFileBytes>>20)
+	if info, err := f.Stat(); err == nil && info.Size() > MaxFileBytes {
+		return nil, tooBig
+	}
+	data, err := io.ReadAll(io.LimitReader(f, MaxFileBytes+1))
+	if len(data) > MaxFileBytes {
+		return nil, tooBig
+	}
+	return data, err
+}
+
+// Missing is the error for a path that does not exist.
+func Missing(path string) error {
+	dir, base := filepath.Split(filepath.Clean(path))
+	siblings, _ := os.ReadDir(filepath.Join(dir, ".")) // only for the suggestion
+	var names []string
+	for _, s := range siblings {
+		names = append(names, s.Name())
+	}
+	if near := spell.Nearest(base, names); near != "" {
+		return fmt.Errorf("%s does not exist: did you mean %q?", path, near)
+	}
+	return fmt.Errorf("%s does not exist", path)
+}
+
+func setNumber(text string, v reflect.Value) error {
+	if kindOf(v.Type()) == kindDuration {
+		span, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
+		if err != nil {
+			return fmt.Errorf("expected a duration with its unit, such as 200ms, 30s or 5m, got %.40q", text)
+		}
+		v.SetInt(int64(span))
+		return nil
+	}
+	digits := strings.ReplaceAll(text, "_", "")
+	x, err := strconv.ParseFloat(digits, 64)
+	if v.CanFloat() {
+		if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
+			return fmt.Errorf("expected a number, got %.40q", text)
+		}
+		v.SetFloat(x)
+		return nil
+	}
+	if err == nil && strings.ContainsAny(digits, "eE") && x == math.Trunc(x) { // 1e6
+		digits = strconv.FormatFloat(x, 'f', 0, 64)
+	}
+	if v.CanUint() {
+		u, err := strconv.ParseUint(digits, 10, 64)
+		if err != nil {
+			return fmt.Errorf("expected a whole number from 0, got %.40q", text)
+		}
+		v.SetUint(u)
+		return nil
+	}
+	i, err := strconv.ParseInt(digits, 10, v.Type().Bits())
+	if err != nil {
+		return fmt.Errorf("expected a whole number, got %.40q", text)
+	}
+	v.SetInt(i)
+	return nil
+}
+
+func (f Field) checkRange(v reflect.Value) error {
+	if v.Kind() == reflect.Bool {
+		return nil
+	}
+	float := func(v reflect.Value) float64 { return v.Convert(reflect.TypeFor[float64]()).Float() }
+	bound := func(text string) float64 {
+		b := reflect.New(v.Type()).Elem()
+		if err := setNumber(text, b); err != nil {
+			panic(fmt.Sprintf("settings: bad bound of %s: %v", f.Name, err))
+		}
+		return float(b)
+	}
+	if f.Min != "" && float(v) < bound(f.Min) {
+		return fmt.Errorf("%v is less than the minimum of %s", v, f.Min)
+	}
+	if f.Max != "" && float(v) > bound(f.Max) {
+		return fmt.Errorf("%v is more than the maximum of %s", v, f.Max)
+	}
+	return nil
+}

@@ -1,0 +1,46 @@
+// Package spell suggests what a user meant to type.
+package spell
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// longest bounds the work: no name in the catalog comes near it.
+const longest = 64
+
+// Nearest returns the valid word closest to word, or "" if none is close.
+// Letter case, hyphens and underscores make no difference.
+func Nearest(word string, valid []string) string {
+	if len(word) > longest {
+		return ""
+	}
+	fold := func(s string) string { return strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(s)) }
+	word = fold(word)
+	best, least := "", max(2, len(word)/3)+1
+	for _, candidate := range valid {
+		d := levenshtein.ComputeDistance(word, fold(candidate))
+		if len(word) > 3 && strings.Contains(fold(candidate), word) {
+			d = min(d, 2)
+		}
+		if d < least {
+			best, least = candidate, d
+		}
+	}
+	return best
+}
+
+// Unknown is the error for a word that is not among the valid ones. what names
+// the kind of word.
+func Unknown(what, word string, valid []string) error {
+	switch near := Nearest(word, valid); {
+	case near != "":
+		return fmt.Errorf("unknown %s %.64q: did you mean %q?", what, word, near)
+	case len(valid) == 0:
+		return fmt.Errorf("unknown %s %.64q: there are none here", what, word)
+	default:
+		return fmt.Errorf("unknown %s %.64q: choose from %s", what, word, strings.Join(valid, ", "))
+	}
+}
