@@ -16,6 +16,8 @@ type Front struct {
 	Variables  [][]float64
 	// Recommended is the row to use, or -1 if there is none.
 	Recommended int
+	// ReferencePoints are those in force, one after the other.
+	ReferencePoints []float64
 	// Details holds what only one kind of problem has. Its values encode as
 	// JSON. The key "reason" explains an empty front.
 	Details map[string]any
