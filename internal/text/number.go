@@ -23,7 +23,7 @@ type Numbers struct {
 	point, comma bool // the decimal marks seen so far
 }
 
-var errEmpty = errors.New("is empty")
+var errEmpty = errors.New("is missing")
 
 // Learn notes which decimal mark a cell shows, if any.
 func (n *Numbers) Learn(cell []byte) {

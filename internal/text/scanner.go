@@ -98,8 +98,9 @@ func (s *Scanner) advance(n int) {
 	s.rest = s.rest[n:]
 }
 
-// failure returns the error that ended the input, if it did not end normally.
-func (s *Scanner) failure() error {
+// Err returns the error that ended the input early, if any. Text from before it
+// may still be ahead.
+func (s *Scanner) Err() error {
 	if s.err == nil || errors.Is(s.err, io.EOF) {
 		return nil
 	}
@@ -116,8 +117,8 @@ func (s *Scanner) peekLine() ([]byte, error) {
 		return nil, Errorf(s.line, "the line is longer than the limit of %d MiB", MaxRow>>20)
 	case end >= 0:
 		return w[:end], nil
-	case s.failure() != nil:
-		return nil, s.failure()
+	case s.Err() != nil:
+		return nil, s.Err()
 	case len(w) == 0:
 		return nil, io.EOF
 	}

@@ -1,0 +1,108 @@
+package text
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+)
+
+// Column is a field that a reader wants, from a table or from objects.
+type Column struct {
+	// Name is the field's name, and Aliases its others. Letter case, spaces and
+	// punctuation do not count.
+	Name    string
+	Aliases []string
+	// Optional says that a table's header need not have the column.
+	Optional bool
+}
+
+// Columns lists the fields in the order of a Row's cells.
+type Columns []Column
+
+func fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, width.Fold.String(name))
+}
+
+// Matcher finds columns by name, and remembers its answers.
+type Matcher struct {
+	columns Columns
+	folded  map[string]int
+	seen    map[string]int
+}
+
+// Matcher returns a matcher of the columns. It is not safe for concurrent use.
+func (cs Columns) Matcher() *Matcher { return &Matcher{columns: cs} }
+
+// Index returns the index of the column with this name, or -1.
+func (m *Matcher) Index(name []byte) int {
+	for i := range m.columns {
+		if m.columns[i].Name == string(name) {
+			return i
+		}
+	}
+	if i, ok := m.seen[string(name)]; ok {
+		return i
+	}
+	if m.folded == nil {
+		m.folded, m.seen = map[string]int{}, map[string]int{}
+		for i, c := range m.columns {
+			for _, alias := range append([]string{c.Name}, c.Aliases...) {
+				m.folded[fold(alias)] = i
+			}
+		}
+	}
+	const longestName, mostNames = 100, 1000
+	if len(name) > longestName {
+		return -1
+	}
+	i, ok := m.folded[fold(string(name))]
+	if !ok {
+		i = -1
+	}
+	if len(m.seen) < mostNames {
+		m.seen[string(name)] = i
+	}
+	return i
+}
+
+// header says where a table keeps each column.
+type header struct {
+	position []int // -1 for a column that the table lacks
+	width    int   // up to the last named field
+	found    int
+	missing  []string
+	repeated error
+}
+
+func (m *Matcher) header(names [][]byte) header {
+	h := header{position: slices.Repeat([]int{-1}, len(m.columns))}
+	for at, name := range names {
+		if len(name) == 0 {
+			continue
+		}
+		h.width = at + 1
+		switch i := m.Index(name); {
+		case i < 0:
+		case h.position[i] >= 0:
+			h.repeated = fmt.Errorf("the header has two columns for %s, %s and %s: remove or rename one",
+				m.columns[i].Name, Quote(names[h.position[i]]), Quote(name))
+		default:
+			h.position[i] = at
+			h.found++
+		}
+	}
+	for i, c := range m.columns {
+		if h.position[i] < 0 && !c.Optional {
+			h.missing = append(h.missing, c.Name)
+		}
+	}
+	return h
+}
