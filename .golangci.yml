@@ -31,7 +31,7 @@ linters:
           files: ["${base-path}/{io,schemas,optim,internal}/**"]
           deny: [{pkg: github.com/driftfront/driftfront/catalog, desc: imports go down the layers}]
         below-io:
-          files: ["${base-path}/{schemas,optim}/**", "${base-path}/internal/**"]
+          files: ["${base-path}/{schemas,optim,internal}/**", "!${base-path}/internal/formats/**"] # formats lists the readers in io
           deny: [{pkg: github.com/driftfront/driftfront/io, desc: imports go down the layers}]
         below-schemas:
           files: ["${base-path}/optim/**"]
