@@ -1,18 +1,212 @@
 package catalog
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 
+	"github.com/driftfront/driftfront/internal/settings"
+	"github.com/driftfront/driftfront/internal/text"
+	"github.com/driftfront/driftfront/io/jmetalsp"
+	"github.com/driftfront/driftfront/io/nycdot"
+	"github.com/driftfront/driftfront/io/tsplib"
 	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/optim/roads"
+	"github.com/driftfront/driftfront/optim/route"
 )
 
 // Route is the settings of a route.Problem.
 type Route struct {
-	Files  []File `json:"files" doc:"One file for each objective, or one file that holds them all. Formats are detected."`
-	Mirror bool   `json:"mirror" doc:"Whether a matrix update sets both directions of its leg."`
+	Files   []File         `json:"files" doc:"A TSPLIB file for each objective, or one file that holds them all: a jMetalSP instance, or a New York traffic feed at its latest readings. Formats are detected."`
+	Network File           `json:"network" doc:"Instead of files, a New York traffic feed of which only the geometry is taken. Every link runs at the fallback speed until its first reading."`
+	Mirror  bool           `json:"mirror" doc:"Whether a matrix update sets both directions of its leg."`
+	Roads   roads.Settings `json:"roads" doc:"The assumptions that turn a traffic feed into distances and times."`
 }
+
+// Validate checks that the stops come from exactly one place.
+func (r Route) Validate() error {
+	switch {
+	case len(r.Files) == 0 && !r.hasNetwork():
+		return errors.New("a route needs files, or a network")
+	case len(r.Files) > 0 && r.hasNetwork():
+		return errors.New("a route takes files or a network, not both")
+	}
+	return nil
+}
+
+func (r Route) hasNetwork() bool { return r.Network.Name != "" || r.Network.Data != nil }
 
 // Load implements Problem.
 func (r Route) Load() (optim.Problem, error) {
-	return nil, errors.New("no file format is known")
+	if err := r.Validate(); err != nil {
+		return nil, err
+	}
+	def, readings, err := r.define()
+	if err != nil {
+		return nil, err
+	}
+	def.Mirror = r.Mirror
+	p, err := route.New(def)
+	if err != nil {
+		return nil, err
+	}
+	p.Apply(readings)
+	return p, nil
+}
+
+// define returns the problem, and the changes that bring it up to its file's date.
+func (r Route) define() (def route.Definition, readings []optim.Change, err error) {
+	files := r.Files
+	if r.hasNetwork() {
+		files = []File{r.Network}
+	}
+	var format routeFormat
+	for _, f := range files {
+		format, err = detectRouteFormat(f.Data)
+		switch {
+		case err != nil:
+		case r.hasNetwork() && format != trafficFeed:
+			err = fmt.Errorf("network needs a %s, and this is a %s: give it under files", trafficFeed, format)
+		case len(files) > 1 && format != tsplibFile:
+			err = fmt.Errorf("a %s holds all objectives, so it must be the only file", format)
+		}
+		if err != nil {
+			return def, nil, fmt.Errorf("%s: %w", f.Name, err)
+		}
+	}
+	switch format {
+	case tsplibFile:
+		def, err = defineTSPLIB(files)
+	case jmetalspInstance:
+		def, err = defineJMetalSP(files[0])
+	case trafficFeed:
+		if def, readings, err = r.defineRoads(files[0]); err != nil {
+			err = fmt.Errorf("%s: %w", files[0].Name, err)
+		}
+	}
+	return def, readings, err
+}
+
+type routeFormat string
+
+const (
+	tsplibFile       routeFormat = "TSPLIB file"
+	jmetalspInstance routeFormat = "jMetalSP instance"
+	trafficFeed      routeFormat = "New York traffic feed"
+)
+
+// Signs of each format, in a file's first lines. They are loose, so that a file
+// with a mistake reaches the reader that can name it.
+var (
+	tsplibSign   = regexp.MustCompile(`(?im)^(DIMENSION\W+\d|EDGE_WEIGHT_|NODE_COORD_|TOUR_SECTION|TYPE\W+(A?TSP|TOUR)\b)`)
+	trafficSign  = regexp.MustCompile(`(?i)\blink[-_ .]?id\b|encoded[-_ .]?poly[-_ .]?line|<NYCDOT`)
+	jmetalspSign = regexp.MustCompile(`^\d+[;,]*(\n\d\S*([ \t;,]+\S+){3}|$)`)
+	changesSign  = regexp.MustCompile(`(?im)matrixIdentifier|^[cd]( +\d+){3}`)
+)
+
+func detectRouteFormat(data []byte) (routeFormat, error) {
+	const lines, lineLength = 60, 4096
+	s, err := text.NewScanner(bytes.NewReader(data))
+	if err != nil {
+		return "", err
+	}
+	first := s.Head(lines)
+	for i, line := range first {
+		first[i] = line[:min(len(line), lineLength)]
+	}
+	switch head := bytes.Join(first, []byte("\n")); {
+	case len(head) == 0:
+		return "", cmp.Or(s.Err(), errors.New("the file is empty"))
+	case tsplibSign.Match(head):
+		return tsplibFile, nil
+	case trafficSign.Match(head):
+		return trafficFeed, nil
+	case jmetalspSign.Match(head):
+		return jmetalspInstance, nil
+	case changesSign.Match(head):
+		return "", errors.New("the file holds matrix updates, not a problem: read it with a source")
+	}
+	return "", fmt.Errorf("unknown format: expected a %s, a %s or a %s, and the file starts with %s",
+		tsplibFile, jmetalspInstance, trafficFeed, text.Quote(first[0]))
+}
+
+func defineTSPLIB(files []File) (def route.Definition, err error) {
+	for k, f := range files {
+		in, err := tsplib.Read(f.Name, f.Data)
+		switch {
+		case err != nil:
+			return def, err
+		case len(files) == 1:
+			return def, fmt.Errorf("%s: a TSPLIB file holds one objective, and a front needs two or more: add a file for the second", f.Name)
+		case k > 0 && in.Stops != def.Stops:
+			return def, fmt.Errorf("%s has %d stops and %s has %d: all files must describe the same stops", files[0].Name, def.Stops, f.Name, in.Stops)
+		}
+		if err := route.CheckSize(in.Stops, len(files)); err != nil {
+			return def, fmt.Errorf("%s: %w", f.Name, err)
+		}
+		def.Stops = in.Stops
+		def.Matrices = append(def.Matrices, route.Matrix{Name: matrixName(f.Name, def.Matrices), Costs: in.Costs})
+		if def.Coordinates == nil {
+			def.Coordinates = in.Coordinates
+		}
+	}
+	return def, nil
+}
+
+// matrixName names the next matrix after its file, and adds its number if an
+// update would take that name for another matrix.
+func matrixName(path string, earlier []route.Matrix) string {
+	base := strings.TrimSuffix(filepath.Base(path), ".gz")
+	name, k := strings.TrimSuffix(base, filepath.Ext(base)), len(earlier)
+	taken := slices.ContainsFunc(earlier, func(m route.Matrix) bool { return strings.EqualFold(m.Name, name) })
+	switch strings.ToLower(name) {
+	case "value", "distance":
+		taken = k != 0
+	case "cost", "time":
+		taken = k != 1
+	case "", "0", "1", "2", "3", "4", "5", "6", "7":
+		name, taken = "matrix", true
+	}
+	if taken {
+		return fmt.Sprintf("%s-%d", name, k)
+	}
+	return name
+}
+
+func defineJMetalSP(f File) (route.Definition, error) {
+	in, err := jmetalsp.Read(f.Name, f.Data)
+	if err != nil {
+		return route.Definition{}, err
+	}
+	return route.Definition{Stops: in.Stops, Matrices: []route.Matrix{{Name: "distance", Costs: in.Distance}, {Name: "time", Costs: in.Time}}}, nil
+}
+
+func (r Route) defineRoads(f File) (def route.Definition, readings []optim.Change, err error) {
+	feed, err := nycdot.Read(bytes.NewReader(f.Data))
+	if err != nil {
+		return def, nil, err
+	}
+	links, err := feed.Links()
+	if err != nil {
+		return def, nil, err
+	}
+	if r.Roads == (roads.Settings{}) {
+		r.Roads = settings.Defaults[roads.Settings]()
+	}
+	settings.Complete(&r.Roads)
+	if def, err = roads.Define(links, r.Roads); err != nil || r.hasNetwork() {
+		return def, nil, err
+	}
+	latest, err := feed.Latest()
+	for _, reading := range latest {
+		if _, err := def.Model.Check(reading); err == nil { // an absurd speed is one more failed sensor
+			readings = append(readings, reading)
+		}
+	}
+	return def, readings, err
 }
