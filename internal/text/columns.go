@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/width"
+	"golang.org/x/text/unicode/norm"
 )
 
 // Column is a field that a reader wants, from a table or from objects.
@@ -22,13 +22,14 @@ type Column struct {
 // Columns lists the fields in the order of a Row's cells.
 type Columns []Column
 
-func fold(name string) string {
+// Fold reduces a name to its letters and digits, in lower case and without accents.
+func Fold(name string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}, width.Fold.String(name))
+	}, norm.NFKD.String(name))
 }
 
 // Matcher finds columns by name, and remembers its answers.
@@ -55,7 +56,7 @@ func (m *Matcher) Index(name []byte) int {
 		m.folded, m.seen = map[string]int{}, map[string]int{}
 		for i, c := range m.columns {
 			for _, alias := range append([]string{c.Name}, c.Aliases...) {
-				m.folded[fold(alias)] = i
+				m.folded[Fold(alias)] = i
 			}
 		}
 	}
@@ -63,7 +64,7 @@ func (m *Matcher) Index(name []byte) int {
 	if len(name) > longestName {
 		return -1
 	}
-	i, ok := m.folded[fold(string(name))]
+	i, ok := m.folded[Fold(string(name))]
 	if !ok {
 		i = -1
 	}

@@ -13,8 +13,10 @@ import (
 
 // Numbers reads the numbers of one file, with a decimal point or comma and with
 // or without marks between thousands. Only a number like 1,234 or 1.234 can be
-// read in two ways. The file's other numbers decide it; if they do not, 1,234
-// is refused, and 1.234 has a decimal point unless DoubtPoint is set.
+// read in two ways. It has a decimal mark if the file's other numbers use that
+// mark and no other, or if it is a point that nothing speaks against. It has a
+// thousands mark if both the other numbers and DoubtPoint say so. Otherwise it
+// is refused.
 type Numbers struct {
 	// DoubtPoint is for files that probably come from a country that writes
 	// decimal commas, as tables with semicolons do.
@@ -84,9 +86,9 @@ func (n *Numbers) spelled(cell []byte) (float64, error) {
 	switch {
 	case points+commas == 1 && len(s) <= len("-123.456") && eitherWay.MatchString(s):
 		switch {
-		case n.comma && !n.point:
+		case n.comma && !n.point && (commas == 1 || n.DoubtPoint):
 			s = toPoint.Replace(s)
-		case !n.comma && (n.point || points == 1 && !n.DoubtPoint):
+		case !n.comma && (n.point && points == 1 || !n.DoubtPoint && (n.point || points == 1)):
 			s = ungroup.Replace(s)
 		default:
 			decimal := strings.ReplaceAll(s, ",", ".")

@@ -61,7 +61,7 @@ func (s *Scanner) Table(columns Columns) (*Table, error) {
 				continue
 			}
 			h := t.matcher.header(t.fields)
-			if len(h.missing) == 0 && !(trimmed[0] == '#' && h.found < 2) {
+			if len(h.missing) == 0 && (trimmed[0] != '#' || h.found > 1) { // a comment may mention one column
 				if h.repeated != nil {
 					return nil, Errorf(number, "%w", h.repeated)
 				}
@@ -90,24 +90,25 @@ func (t *Table) Has(column int) bool { return t.header.position[column] >= 0 }
 func (t *Table) Numbers() Numbers { return Numbers{DoubtPoint: t.separator == ';'} }
 
 // SkipRowNames allows for a first column of row numbers that the header leaves
-// out, as R writes it, if the first rows all have one. It does not suit tables
+// out, as R writes it, if most of the first rows have one. It does not suit tables
 // of numbers, where an unquoted decimal comma looks the same.
 func (t *Table) SkipRowNames() {
 	const sample = 20
-	rest, rows := t.s.window(), 0
-	for ; rows < sample && len(Trim(rest[:min(len(rest), 100)])) > 0; rows++ {
+	rest, lead := t.s.window(), 0 // of the rows that are one field longer
+	for range sample {
 		n, err := t.split(rest)
 		if err != nil {
-			return
+			break
 		}
 		rest = rest[min(n+1, len(rest)):]
-		if len(t.fields) == 1 && len(t.fields[0]) == 0 {
-			continue
+		if used := t.used(); used == t.header.width+1 {
+			lead++
+		} else if used > 1 {
+			lead--
 		}
-		width := t.header.width
-		if len(t.fields) <= width || len(t.fields[width]) == 0 || len(bytes.Trim(t.fields[0], "0123456789")) > 0 {
-			return
-		}
+	}
+	if lead <= 0 {
+		return
 	}
 	t.header.width++
 	for i, at := range t.header.position {
@@ -150,11 +151,7 @@ func (t *Table) read(row *Row, line []byte) bool {
 	last := len(row.Raw) == len(s.rest)
 	s.skipLine(row.Raw)
 
-	used := len(t.fields)
-	for used > 0 && len(t.fields[used-1]) == 0 {
-		used--
-	}
-	trimmed := Trim(line)
+	used, trimmed := t.used(), Trim(line)
 	switch width := t.header.width; {
 	case IsFiller(trimmed) && (len(t.fields) < width || bytes.HasPrefix(trimmed, []byte("# "))), bytes.Equal(trimmed, t.title):
 		return false // a full row that starts with # may be data, such as #N/A
@@ -175,15 +172,25 @@ func (t *Table) read(row *Row, line []byte) bool {
 	return true
 }
 
+// used counts the fields up to the last that is not empty.
+func (t *Table) used() int {
+	n := len(t.fields)
+	for n > 0 && len(t.fields[n-1]) == 0 {
+		n--
+	}
+	return n
+}
+
 func (t *Table) splitPlain(line []byte) {
-	fields, start := t.fields[:0], 0
+	t.fields = t.fields[:0]
+	start := 0
 	for i, c := range line {
 		if c == t.separator {
-			fields = append(fields, Trim(line[start:i]))
+			t.fields = append(t.fields, Trim(line[start:i]))
 			start = i + 1
 		}
 	}
-	t.fields = append(fields, Trim(line[start:]))
+	t.fields = append(t.fields, Trim(line[start:]))
 }
 
 // split reads the fields of the row at the start of b, and returns its length.

@@ -114,7 +114,7 @@ func parse(data []byte) (file, error) {
 			f[section] = entry{f[section].line, data[start:end]}
 			continue
 		case keyword == "":
-			return nil, text.Errorf(number, "%s stands outside any section, such as NODE_COORD_SECTION", text.Quote(line))
+			return nil, text.Errorf(number, "%s has no keyword, and is not below one like NODE_COORD_SECTION", text.Quote(line))
 		case !slices.Contains(keywords, keyword) && !slices.Contains(unsupported, keyword):
 			return nil, text.Errorf(number, "%s does not start with a TSPLIB keyword or a number", text.Quote(line))
 		case f.has(keyword) && keyword != "COMMENT":
