@@ -170,7 +170,7 @@ func (f *Feed) Links() ([]roads.Link, error) {
 		if len(path) < 2 {
 			return nil, text.Errorf(l.line, "link %s has no path: encoded_poly_line and link_points are missing or damaged", text.Quote(id))
 		}
-		links = append(links, roads.Link{ID: id, Path: path, Borough: l.borough})
+		links = append(links, roads.Link{ID: id, Path: path, Borough: text.Fold(l.borough)})
 	}
 	return links, nil
 }
@@ -197,7 +197,9 @@ func (p *parser) detect(r io.Reader) (text.Rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	table.SkipRowNames()
+	if table.Has(cellPolyline) {
+		table.SkipRowNames()
+	}
 	p.numbers = table.Numbers()
 	for _, column := range []int{cellTime, cellSpeed} {
 		if !table.Has(column) {

@@ -61,7 +61,7 @@ func (l *link) path() []roads.Point {
 }
 
 // compass finds the N in "FDR N 25th - 63rd St", or in "CIP NB".
-var compass = regexp.MustCompile(`\b([NSEW])B?\b`)
+var compass = regexp.MustCompile(`(?:^|[^\pL\pM\pN'])([NSEW])B?(?:$|[^\pL\pM\pN])`)
 
 // headings corrects the links whose name's first compass letter belongs to a
 // road that they leave or that winds. They are inferred from the places in the
