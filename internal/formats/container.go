@@ -2,6 +2,7 @@ package formats
 
 import (
 	"bufio"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"strconv"
@@ -19,12 +20,23 @@ func isContainer(in *bufio.Reader) bool {
 	return string(magic) == containerMagic
 }
 
+// openContainer looks at the number of metadata entries first, because goavro
+// makes room for as many as a damaged header asks for.
+func openContainer(in *bufio.Reader) (*goavro.OCFReader, error) {
+	const mostEntries = 10_000
+	head, _ := in.Peek(len(containerMagic) + binary.MaxVarintLen64) // goavro reports a short header
+	if n, _ := binary.Varint(head[len(containerMagic):]); n > mostEntries || n < -mostEntries {
+		return nil, fmt.Errorf("it claims %d metadata entries", n)
+	}
+	return goavro.NewOCFReader(in)
+}
+
 // containerRows yields the records of an Avro container as rows, so that any
 // schema with the right fields will do, and all forms share their checks. A
 // row's line is its number.
 func containerRows(in *bufio.Reader, columns text.Columns) text.Rows {
 	return func(yield func(*text.Row, error) bool) {
-		container, err := goavro.NewOCFReader(in)
+		container, err := openContainer(in)
 		if err != nil {
 			yield(nil, fmt.Errorf("the Avro container's header cannot be read: %w", err))
 			return
