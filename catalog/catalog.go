@@ -50,6 +50,7 @@ func RegisterAlgorithm(name, summary string, zero Algorithm) { settings.Register
 
 func init() {
 	RegisterProblem("route", "A closed tour through all stops, with one objective for each cost matrix.", Route{})
+	RegisterProblem("city", "A route through a generated city at dawn, by distance in metres and time in seconds.", City{})
 
 	RegisterAlgorithm("auto", "The best search that driftfront has for the problem.", Auto{})
 }

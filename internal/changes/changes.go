@@ -2,18 +2,25 @@
 package changes
 
 import (
+	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/driftfront/driftfront/internal/spell"
 	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/optim/roads"
 	"github.com/driftfront/driftfront/optim/route"
 	"github.com/driftfront/driftfront/schemas"
 )
 
 // Snapshots store kinds and payloads, so a kind's name and schema are for good.
 var decoders = map[schemas.Kind]func(payload []byte) (optim.Change, error){
-	schemas.KindMatrixUpdate: matrixUpdate,
+	schemas.KindMatrixUpdate:   matrixUpdate,
+	schemas.KindTrafficReading: trafficReading,
 }
 
 // Decode returns the change that a payload of the given kind describes.
@@ -33,4 +40,27 @@ func matrixUpdate(payload []byte) (optim.Change, error) {
 	var u schemas.MatrixUpdate
 	err := u.UnmarshalAvro(payload)
 	return route.Update{Matrix: u.MatrixIdentifier, From: int(u.X), To: int(u.Y), Cost: u.Value}, err
+}
+
+func trafficReading(payload []byte) (optim.Change, error) {
+	var t schemas.TrafficReading
+	err := t.UnmarshalAvro(payload)
+	return roads.Reading(t), err
+}
+
+// Show returns a record as a JSON string for people to read, or nil if its
+// payload is neither a change nor text.
+func Show(r schemas.Record) json.RawMessage {
+	text := string(r.Payload)
+	if change, err := Decode(r.Kind, r.Payload); err == nil {
+		text = fmt.Sprintf("%+v", change)
+		if u, ok := change.(route.Update); ok {
+			text = fmt.Sprintf("%s,%d,%d,%v", u.Matrix, u.From, u.To, u.Cost)
+		}
+	}
+	if !utf8.ValidString(text) || strings.ContainsFunc(text, func(c rune) bool { return unicode.IsControl(c) && !unicode.IsSpace(c) }) {
+		return nil
+	}
+	quoted, _ := json.Marshal(text) // a string always encodes
+	return quoted
 }

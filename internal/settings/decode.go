@@ -31,14 +31,16 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
-	place := "--set"
+	var place string
 	if e.Line > 0 {
-		place = fmt.Sprintf("%s:%d", e.File, e.Line)
+		place = fmt.Sprintf("%s:%d: ", e.File, e.Line)
+	} else if e.File != "" {
+		place = "--set "
 	}
 	if e.Path != "" {
-		place += ": " + e.Path
+		place += e.Path + ": "
 	}
-	return place + ": " + e.Err.Error()
+	return place + e.Err.Error()
 }
 
 func (e *Error) Unwrap() error { return e.Err }

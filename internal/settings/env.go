@@ -32,11 +32,11 @@ func expand(text string) (string, error) {
 	return text, err
 }
 
-// QuoteReferences prepares a document for a YAML parser, which would take the
+// quoteReferences prepares a document for a YAML parser, which would take the
 // braces of ${VAR} inside [...] or {...} for structure. It returns the text
 // with a stand-in for each reference, and the function that puts them back in
 // a parsed value.
-func QuoteReferences(document string) (string, func(string) string) {
+func quoteReferences(document string) (string, func(string) string) {
 	var pairs []string
 	document = reference.ReplaceAllStringFunc(document, func(ref string) string {
 		if strings.Contains(ref, "\n") {

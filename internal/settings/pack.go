@@ -5,7 +5,9 @@ import (
 	"crypto/rand"
 	"encoding/gob"
 	"errors"
+	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -84,6 +86,18 @@ func Files(v any) [][]byte {
 	return files
 }
 
+// Values lists the settings in v that are not files. Equal settings give
+// equal lists, wherever their files lie.
+func Values(v any) []string {
+	var values []string
+	walk(addressable(reflect.ValueOf(v)), Field{}, func(f Field, v reflect.Value) {
+		if kindOf(v.Type()) != kindFile {
+			values = append(values, fmt.Sprintf("%s=%v", f.Name, v))
+		}
+	})
+	return values
+}
+
 // walk visits every single value among the settings in v, and lets visit change it.
 func walk(v reflect.Value, f Field, visit func(Field, reflect.Value)) {
 	switch k := kindOf(v.Type()); {
@@ -103,9 +117,12 @@ func walk(v reflect.Value, f Field, visit func(Field, reflect.Value)) {
 			walk(v.Index(i), f, visit)
 		}
 	case k == kindMap:
-		for _, key := range v.MapKeys() {
-			item := addressable(v.MapIndex(key))
-			walk(item, f, visit)
+		keys := v.MapKeys()
+		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
+		for _, key := range keys {
+			item, named := addressable(v.MapIndex(key)), f
+			named.Name += "." + key.String()
+			walk(item, named, visit)
 			v.SetMapIndex(key, item)
 		}
 	default:

@@ -93,18 +93,13 @@ func choiceSchema(iface reflect.Type) Object {
 	}}
 }
 
-// Description is one setting as users read about it.
+// Description is one setting as users read about it. Name is dotted for a nested one.
 type Description struct {
-	// Name is dotted for a nested setting.
-	Name        string   `json:"name"`
-	Type        string   `json:"type"`
-	Description string   `json:"description"`
-	Required    bool     `json:"required,omitempty"`
-	Default     string   `json:"default,omitempty"`
-	Min         string   `json:"min,omitempty"`
-	Max         string   `json:"max,omitempty"`
-	Values      []string `json:"values,omitempty"`
-	Secret      bool     `json:"secret,omitempty"`
+	Name, Type, Description string
+	Required                bool
+	Default, Min, Max       string
+	Values                  []string
+	Secret                  bool
 }
 
 // Describe lists the settings that the struct t declares, nested ones included.
@@ -131,6 +126,8 @@ func Describe(t reflect.Type) []Description {
 
 func (f Field) typeName(t reflect.Type) string {
 	switch k := kindOf(t); {
+	case t == reflect.TypeFor[yaml.Node]():
+		return ""
 	case k == kindList:
 		return "list of " + f.typeName(t.Elem())
 	case k == kindMap:

@@ -6,7 +6,7 @@
 //	default:"..."    the value when the key is absent, in YAML
 //	required:"true"  the key must be given
 //	min:"1" max:"9"  inclusive bounds of a number or duration, or of a list's items
-//	enum:"a,b"       the allowed strings
+//	enum:"a,b"       the allowed strings, or a name given to DefineEnum
 //	path:"true"      a string that is a path, relative to the job file
 //	secret:"true"    a string that is kept out of logs and job graphs
 //
@@ -40,6 +40,12 @@ type Field struct {
 	index []int
 }
 
+// enums is written only while packages initialize.
+var enums = map[string][]string{}
+
+// DefineEnum lets the tag enum:"name" stand for a list that is kept elsewhere.
+func DefineEnum(name string, values []string) { enums[name] = values }
+
 // Fields returns the settings of a struct type, those of embedded structs included.
 func Fields(t reflect.Type) []Field {
 	var fields []Field
@@ -55,7 +61,9 @@ func Fields(t reflect.Type) []Field {
 			Path:     f.Tag.Get("path") == "true", Secret: f.Tag.Get("secret") == "true",
 			Type: f.Type, index: f.Index,
 		}
-		if enum := f.Tag.Get("enum"); enum != "" {
+		if enum := f.Tag.Get("enum"); enums[enum] != nil {
+			field.Enum = enums[enum]
+		} else if enum != "" {
 			field.Enum = strings.Split(enum, ",")
 		}
 		fields = append(fields, field)

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 )
 
 // AppendLong appends an int or a long: a zig-zag varint.
@@ -124,7 +125,9 @@ func Array[T any](r *Reader, readItem func(*Reader) T) []T {
 		}
 		if n < 0 || n > int64(len(r.rest)) {
 			r.fail(errShort)
+			break
 		}
+		items = slices.Grow(items, int(min(n, 1<<16)))
 		for ; n > 0 && r.err == nil; n-- {
 			items = append(items, readItem(r))
 		}

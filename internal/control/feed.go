@@ -1,0 +1,109 @@
+package control
+
+import (
+	"context"
+	"math"
+	"sync"
+
+	"github.com/driftfront/driftfront/internal/resume"
+)
+
+// A source may have this many bytes read but not yet consumed. Each partition
+// has a share of its own: a replay waits for the slowest, which must not be
+// blocked by the others.
+const (
+	feedBytes      = 2 << 20
+	partitionBytes = 128 << 10
+)
+
+// Feed is the backpressure that Prism lacks, and the way by which a source
+// learns where its consumers' snapshots left off. A source without consumers
+// in this process is not held back.
+type Feed struct {
+	// Start is shared with the source's DoFn, which Beam encodes only when the
+	// pipeline is submitted, after every consumer has subscribed.
+	Start map[int]resume.Point
+
+	mu        sync.Mutex
+	restored  []map[int]resume.Position
+	consumed  map[any]map[int]int64 // by consumer, then partition
+	inFlight  map[int][]span
+	available chan struct{} // closed when a consumer advances
+}
+
+type span struct {
+	to    int64
+	bytes int
+}
+
+// Feed returns the feed of the named source.
+func (j *Job) Feed(source string) *Feed { return Part[Feed](j, source) }
+
+// Subscribe adds a consumer that has read up to the given positions.
+func (f *Feed) Subscribe(consumer any, restored map[int]resume.Position) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.consumed == nil {
+		f.consumed, f.inFlight = map[any]map[int]int64{}, map[int][]span{}
+	}
+	f.consumed[consumer] = map[int]int64{}
+	f.restored = append(f.restored, restored)
+	f.Start = resume.Merge(f.restored)
+}
+
+// Consumed reports that a consumer is done with a partition up to offset.
+func (f *Feed) Consumed(consumer any, partition int, offset int64) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if offsets := f.consumed[consumer]; offsets != nil && offsets[partition] < offset {
+		offsets[partition] = offset
+		if f.available != nil {
+			close(f.available)
+			f.available = nil
+		}
+	}
+}
+
+// Reserve waits until the partition, one of several, has room, and then counts
+// a batch that ends at offset to.
+func (f *Feed) Reserve(ctx context.Context, partition, partitions int, to int64, bytes int) error {
+	for {
+		f.mu.Lock()
+		if f.consumed == nil {
+			f.mu.Unlock()
+			return nil
+		}
+		if f.backlog(partition) < max(partitionBytes, feedBytes/partitions) {
+			f.inFlight[partition] = append(f.inFlight[partition], span{to, bytes})
+			f.mu.Unlock()
+			return nil
+		}
+		if f.available == nil {
+			f.available = make(chan struct{})
+		}
+		available := f.available
+		f.mu.Unlock()
+
+		select {
+		case <-available:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (f *Feed) backlog(partition int) (bytes int) {
+	least := int64(math.MaxInt64)
+	for _, offsets := range f.consumed {
+		least = min(least, offsets[partition])
+	}
+	spans := f.inFlight[partition]
+	for len(spans) > 0 && spans[0].to <= least {
+		spans = spans[1:]
+	}
+	f.inFlight[partition] = spans
+	for _, s := range spans {
+		bytes += s.bytes
+	}
+	return bytes
+}

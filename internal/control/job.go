@@ -1,0 +1,178 @@
+// Package control connects the parts of a job that run in one process. Beam
+// gives them no way to stop together, to hold back a fast source or to rest.
+//
+// None of it carries data or decides a result. On a worker in another process
+// the parts find a Job that is not Local, and do without its help.
+package control
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/schemas"
+)
+
+// Observer follows a job from its launching process. Its methods may be called
+// from several goroutines, and hold up the search until they return.
+type Observer interface {
+	// Published gives a result and the problem at its version. Neither may be
+	// changed, and the problem may be used only during the call.
+	Published(transform string, r schemas.Result, p optim.Problem)
+	Rejected(records []schemas.Rejection)
+}
+
+// Job is one pipeline's presence in this process.
+type Job struct {
+	ID string
+	// Local says that this process built the pipeline.
+	Local bool
+	// Observer may be nil. Set it, and Log, before the pipeline runs.
+	Observer Observer
+	Log
+
+	graph  beam.Scope // keeps the address that identifies the pipeline in use
+	stop   context.Context
+	Stop   context.CancelFunc // asks the sources to end
+	abort  context.Context
+	cancel context.CancelCauseFunc
+
+	mu      sync.Mutex
+	parts   map[any]any
+	closers []io.Closer
+	held    *[]func() error // preparations, while Hold is in force
+}
+
+var jobs = struct {
+	sync.Mutex
+	byID    map[string]*Job
+	byGraph map[uintptr]*Job
+}{byID: map[string]*Job{}, byGraph: map[uintptr]*Job{}}
+
+func newJob(id string) *Job {
+	j := &Job{ID: id, parts: map[any]any{}}
+	j.abort, j.cancel = context.WithCancelCause(context.Background())
+	j.stop, j.Stop = context.WithCancel(j.abort)
+	jobs.byID[id] = j
+	return j
+}
+
+// graphOf identifies a scope's pipeline, which Beam does not expose. It lets
+// our transforms have Beam's usual signatures, with no extra handle to pass.
+func graphOf(s beam.Scope) uintptr { return reflect.ValueOf(s).FieldByName("real").Pointer() }
+
+// Of returns the job of the pipeline that s belongs to.
+func Of(s beam.Scope) *Job {
+	jobs.Lock()
+	defer jobs.Unlock()
+	j := jobs.byGraph[graphOf(s)]
+	if j == nil {
+		j = newJob(rand.Text())
+		j.Local, j.graph = true, s
+		jobs.byGraph[graphOf(s)] = j
+	}
+	return j
+}
+
+// Find returns the job with the given ID, as a DoFn sees it.
+func Find(id string) *Job {
+	jobs.Lock()
+	defer jobs.Unlock()
+	if j := jobs.byID[id]; j != nil {
+		return j
+	}
+	return newJob(id)
+}
+
+// Stopping is done once the job has been asked to stop, or has failed.
+func (j *Job) Stopping() context.Context { return j.stop }
+
+// Aborted is done once the job has failed or been closed.
+func (j *Job) Aborted() context.Context { return j.abort }
+
+// Fail records the job's first error, and returns err. Runners bury a DoFn's
+// error in a dump of the plan, so the launcher reports this one instead.
+func (j *Job) Fail(err error) error {
+	if err != nil {
+		j.cancel(err)
+	}
+	return err
+}
+
+// Err returns the error given to Fail, if any.
+func (j *Job) Err() error {
+	if err := context.Cause(j.abort); err != context.Canceled { //nolint:errorlint // Close's own cause, not one that wraps it
+		return err
+	}
+	return nil
+}
+
+// Part returns the job's one value of type T under a key, made on first use.
+// It outlives bundles and DoFn instances.
+func Part[T any](j *Job, key any) *T {
+	id := [2]any{reflect.TypeFor[T](), key}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.parts[id] == nil {
+		j.parts[id] = new(T)
+	}
+	return j.parts[id].(*T)
+}
+
+// Prepare runs something that cannot be undone, such as the removal of old output.
+func (j *Job) Prepare(prepare func() error) error {
+	if j.held == nil {
+		return prepare()
+	}
+	*j.held = append(*j.held, prepare)
+	return nil
+}
+
+// Hold puts off all preparations until release is called, so that a job which
+// turns out to be wrong has changed nothing.
+func (j *Job) Hold() (release func() error) {
+	var held []func() error
+	j.held = &held
+	return func() error {
+		j.held = nil
+		for _, prepare := range held {
+			if err := prepare(); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// Own has Close close c, since Beam does not reliably call Teardown.
+func (j *Job) Own(c io.Closer) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.closers = append(j.closers, c)
+}
+
+// Close ends whatever of the job still runs, and releases what it owns.
+func (j *Job) Close() error {
+	j.cancel(nil)
+	jobs.Lock()
+	delete(jobs.byGraph, graphOf(j.graph)) // a straggling bundle still finds the job by ID, aborted
+	jobs.Unlock()
+
+	j.mu.Lock()
+	closers := j.closers
+	j.closers, j.graph = nil, beam.Scope{}
+	clear(j.parts)
+	j.mu.Unlock()
+	var errs []error
+	for _, c := range slices.Backward(closers) {
+		errs = append(errs, c.Close())
+	}
+	return errors.Join(errs...)
+}

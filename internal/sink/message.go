@@ -1,0 +1,85 @@
+package sink
+
+import (
+	"encoding/json"
+	"reflect"
+	"strconv"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/driftfront/driftfront/internal/control"
+	"github.com/driftfront/driftfront/internal/wire"
+	"github.com/driftfront/driftfront/schemas"
+)
+
+func init() {
+	// Beam's row coder cannot take Details, and reflects on every number.
+	beam.RegisterCoder(reflect.TypeFor[schemas.Result](), encodeResult, decodeResult)
+	beam.RegisterCoder(reflect.TypeFor[schemas.Rejections](), encodeRejections, decodeRejections)
+	beam.RegisterType(reflect.TypeFor[control.Receipt]())
+	beam.RegisterType(reflect.TypeFor[envelope]())
+}
+
+func encodeResult(r schemas.Result) ([]byte, error) {
+	provenance, err := json.Marshal(r.Provenance)
+	return wire.AppendBytes(wire.AppendBytes(nil, provenance), r.AppendAvro(nil)), err
+}
+
+func decodeResult(data []byte) (schemas.Result, error) {
+	var r schemas.Result
+	in := wire.NewReader(data)
+	if err := json.Unmarshal(in.Bytes(), &r.Provenance); err != nil {
+		return r, err
+	}
+	err := r.UnmarshalAvro(in.Bytes())
+	return r, err
+}
+
+func encodeRejections(r schemas.Rejections) ([]byte, error) { return json.Marshal(r) }
+
+func decodeRejections(data []byte) (r schemas.Rejections, err error) {
+	err = json.Unmarshal(data, &r)
+	return r, err
+}
+
+// Message is what a sink writes: one of the two fields is set.
+type Message struct {
+	Result     *schemas.Result
+	Rejections []schemas.Rejection
+}
+
+// ResultStream names the stream of a key's results. Sinks keep each stream in order.
+func ResultStream(key string) string { return "results " + key }
+
+// RejectionStream names the stream of a shard's rejections.
+func RejectionStream(shard int) string { return "rejections " + strconv.Itoa(shard) }
+
+// envelope is an encoded Message with its place in its stream.
+type envelope struct {
+	Stream          string
+	Epoch, Sequence int64
+	Rejections      bool
+	Data            []byte
+}
+
+// seal encodes a schemas.Result or a schemas.Rejections.
+func seal(element any) (e envelope, err error) {
+	if r, ok := element.(schemas.Rejections); ok {
+		e = envelope{Stream: RejectionStream(r.Shard), Epoch: r.Epoch, Sequence: r.Sequence, Rejections: true}
+		e.Data, err = encodeRejections(r)
+		return e, err
+	}
+	r := element.(schemas.Result)
+	e = envelope{Stream: ResultStream(r.Key), Epoch: r.Epoch, Sequence: r.Sequence}
+	e.Data, err = encodeResult(r)
+	return e, err
+}
+
+func (e envelope) open() (Message, error) {
+	if e.Rejections {
+		r, err := decodeRejections(e.Data)
+		return Message{Rejections: r.Records}, err
+	}
+	r, err := decodeResult(e.Data)
+	return Message{Result: &r}, err
+}

@@ -1,0 +1,77 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/driftfront/driftfront/schemas"
+)
+
+// Document is a file or a reply: records that are read as a whole, and given
+// offsets in partition 0 in the order of their times.
+type Document struct {
+	Origin string
+	// Records yields them in that order.
+	Records iter.Seq2[schemas.Record, error]
+	// From is the offset of the first record. Those before Skip are not sent.
+	From, Skip int64
+	// Timed says that the records have times. Otherwise they make one step,
+	// and take the time Received, which may be 0.
+	Timed    bool
+	Received int64
+	// Marks go with the first batch.
+	Marks map[string]string
+}
+
+// SendDocument sends d in batches, and returns the offset after its last record.
+func (o *Output) SendDocument(ctx context.Context, d Document) (int64, error) {
+	next := d.From
+	b := schemas.Batch{Origin: d.Origin, From: max(d.From, d.Skip), Marks: d.Marks}
+	for r, err := range d.Records {
+		if err != nil {
+			return next, err
+		}
+		if len(b.Records) == BatchRecords {
+			b.To = next
+			if err := o.Send(ctx, b); err != nil {
+				return next, err
+			}
+			b = schemas.Batch{Origin: d.Origin, From: next}
+		}
+		if !d.Timed {
+			r.Time = d.Received
+		}
+		if r.Offset = next; next >= d.Skip {
+			b.Records = append(b.Records, r)
+		}
+		next++
+	}
+	b.To, b.EndsStep, b.EndsTime = max(next, b.From), !d.Timed, true
+	return b.To, o.Send(ctx, b)
+}
+
+// InTimeOrder sorts records by time, and reports whether any has one. Records of
+// one time keep their order; one without a time stays behind its predecessor.
+func InTimeOrder(records []schemas.Record) (sorted iter.Seq2[schemas.Record, error], timed bool) {
+	var last int64
+	horizon := Horizon()
+	for i := range records {
+		r := &records[i]
+		if RejectFuture(r, horizon); r.Time != 0 && r.Reason == "" {
+			last, timed = r.Time, true
+		}
+		r.Time, r.Offset = last, int64(i)
+	}
+	slices.SortFunc(records, func(a, b schemas.Record) int {
+		return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Offset, b.Offset))
+	})
+	return func(yield func(schemas.Record, error) bool) {
+		for _, r := range records {
+			if !yield(r, nil) {
+				return
+			}
+		}
+	}, timed
+}

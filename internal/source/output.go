@@ -1,0 +1,133 @@
+package source
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/driftfront/driftfront/internal/control"
+	"github.com/driftfront/driftfront/internal/resume"
+	"github.com/driftfront/driftfront/schemas"
+)
+
+// BatchRecords is how many records a reader should put in a batch at most.
+const BatchRecords = 4096
+
+// maxLead is how far ahead of the clock an event time may be. One absurd time
+// would otherwise outrank every later change. A day allows for local times
+// that were written without their zone.
+const maxLead = 24 * time.Hour
+
+// Output takes the batches of a Reader. Partitions may be sent concurrently.
+type Output struct {
+	// The reader takes the partitions p with p % Readers == Reader.
+	Reader, Readers int
+
+	name    string
+	job     *control.Job
+	start   map[int]resume.Point
+	batches chan schemas.Batch
+
+	mu         sync.Mutex
+	partitions int
+	highest    map[int]int64 // event time, for each partition that has had a batch
+}
+
+func newOutput(job *control.Job, name string, rest Restriction, start map[int]resume.Point) *Output {
+	out := &Output{
+		Reader: rest.Reader, Readers: rest.Readers, name: name, job: job,
+		start: map[int]resume.Point{}, batches: make(chan schemas.Batch, 64), highest: map[int]int64{},
+	}
+	for partition, point := range start {
+		point.Position = point.Clone()
+		out.start[partition] = point
+	}
+	return out
+}
+
+// Start returns where to resume a partition. ok is false if no one has read it.
+// The reader may change the marks.
+func (o *Output) Start(partition int) (point resume.Point, ok bool) {
+	point, ok = o.start[partition]
+	if point.Marks == nil {
+		point.Marks = map[string]string{}
+	}
+	return point, ok
+}
+
+// SetPartitions states how many partitions the source has, if more than one.
+func (o *Output) SetPartitions(n int) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.partitions = max(o.partitions, n)
+}
+
+func (o *Output) partitionCount() int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return max(o.partitions, 1)
+}
+
+// Warnf tells the user about the source, at a bounded rate.
+func (o *Output) Warnf(format string, args ...any) { o.job.Warnf(o.name, format, args...) }
+
+// Send passes on a batch, of which the reader sets Partition, From, To and
+// Records, and may set Origin, Marks, EndsStep and EndsTime. A partition's
+// ranges must follow each other without a gap. Send waits while the consumers
+// are behind, and fails only if ctx is done.
+//
+// Each record's time becomes the highest so far in its partition, so that the
+// order of times agrees with the order of offsets.
+func (o *Output) Send(ctx context.Context, b schemas.Batch) error {
+	b.Source, b.Partitions = o.name, o.partitionCount()
+	o.mu.Lock()
+	highest, sent := o.highest[b.Partition]
+	o.mu.Unlock()
+	if b.First = !sent; b.First {
+		highest = o.start[b.Partition].Time
+	}
+	bytes, horizon := 64, Horizon()
+	for i := range b.Records {
+		r := &b.Records[i]
+		if RejectFuture(r, horizon); r.Reason == "" {
+			highest = max(highest, r.Time)
+		}
+		r.Time = highest
+		bytes += 8 + len(r.Payload) + len(r.Reason)
+	}
+	b.Time = highest
+	if err := o.job.Feed(o.name).Reserve(ctx, b.Partition, b.Partitions, b.To, bytes); err != nil {
+		return err
+	}
+	select {
+	case o.batches <- b:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.highest[b.Partition] = highest
+	return nil
+}
+
+// Horizon returns the latest event time that is believed, in Unix milliseconds.
+func Horizon() int64 { return time.Now().Add(maxLead).UnixMilli() }
+
+// RejectFuture rejects r if its time is past the horizon.
+func RejectFuture(r *schemas.Record, horizon int64) {
+	if r.Time > horizon && r.Reason == "" {
+		r.Reason = fmt.Sprintf("time %s is more than a day in the future", time.UnixMilli(r.Time).UTC().Format(time.RFC3339))
+		r.Time = 0
+	}
+}
+
+// Sleep waits for d, and fails if ctx is done first.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

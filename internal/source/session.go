@@ -1,0 +1,144 @@
+package source
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"time"
+
+	"github.com/driftfront/driftfront/internal/control"
+	"github.com/driftfront/driftfront/internal/resume"
+	"github.com/driftfront/driftfront/internal/settings"
+	"github.com/driftfront/driftfront/schemas"
+)
+
+// session is a Reader that runs in the background, between the DoFn's calls too.
+type session struct {
+	out    *Output
+	cancel context.CancelFunc
+	err    error // set before out.batches is closed
+
+	token    string
+	cursor   cursor
+	taken    []schemas.Batch
+	ended    bool
+	lastEmit time.Time
+}
+
+// cursor is what a Restriction remembers.
+type cursor struct {
+	Points     map[int]resume.Point
+	Partitions int
+}
+
+func (fn *readFn) open(job *control.Job, rest Restriction) (*session, error) {
+	reader, err := settings.Unpack[Reader](fn.Reader)
+	if err != nil {
+		return nil, err
+	}
+	s := &session{token: rest.Token, cursor: cursor{Points: map[int]resume.Point{}}}
+	if len(rest.Cursor) > 0 {
+		if err := json.Unmarshal(rest.Cursor, &s.cursor); err != nil {
+			return nil, err
+		}
+	} else if fn.Start != nil {
+		for partition, point := range *fn.Start {
+			point.Position = point.Clone()
+			s.cursor.Points[partition] = point
+		}
+	}
+	s.out = newOutput(job, fn.Name, rest, s.cursor.Points)
+
+	var ctx context.Context
+	ctx, s.cancel = context.WithCancel(job.Stopping())
+	go func() {
+		if err := reader.Run(ctx, s.out); ctx.Err() == nil {
+			s.err = err
+		}
+		close(s.out.batches)
+	}()
+	return s, nil
+}
+
+// await takes the batches that are ready, after waiting for the first.
+func (s *session) await(patience time.Duration) {
+	take := func(b schemas.Batch, ok bool) {
+		if s.ended = !ok; ok {
+			s.taken = append(s.taken, b)
+		}
+	}
+	if patience > 0 {
+		select {
+		case b, ok := <-s.out.batches:
+			take(b, ok)
+			time.Sleep(gather - time.Since(s.lastEmit))
+		case <-time.After(patience):
+		}
+	}
+	for !s.ended && len(s.taken) < cap(s.out.batches) {
+		select {
+		case b, ok := <-s.out.batches:
+			take(b, ok)
+		default:
+			return
+		}
+	}
+}
+
+// drain emits the batches taken, and returns the restriction that is left.
+func (s *session) drain(rest Restriction, emit func([]byte)) (Restriction, error) {
+	if s.ended && s.err != nil {
+		return rest, s.err
+	}
+	if len(s.taken) == 0 && !s.ended {
+		return rest, nil
+	}
+	for _, b := range joinNeighbors(s.taken) {
+		point := s.cursor.Points[b.Partition]
+		point.Mark(b)
+		point.Offset, point.Time, point.Ahead, point.Unread = b.To, b.Time, max(point.Ahead, b.To), false
+		s.cursor.Points[b.Partition], s.cursor.Partitions = point, max(s.cursor.Partitions, b.Partitions)
+		emit(b.Encode())
+	}
+	if s.ended {
+		s.emitEndMarkers(emit)
+	}
+	s.taken, s.token, s.lastEmit = nil, rand.Text(), time.Now()
+
+	var err error
+	rest.Token, rest.Done = s.token, s.ended
+	rest.Cursor, err = json.Marshal(s.cursor)
+	return rest, err
+}
+
+// emitEndMarkers also covers a reader that was stopped before it sent anything:
+// a marker then says only that the reader has ended.
+func (s *session) emitEndMarkers(emit func([]byte)) {
+	partitions := max(s.cursor.Partitions, s.out.partitionCount(), s.out.Readers)
+	for p := s.out.Reader; p < partitions; p += s.out.Readers {
+		marker := schemas.Batch{Source: s.out.name, Partition: p, Partitions: partitions, From: -1, To: -1, Last: true}
+		if point, ok := s.cursor.Points[p]; ok && !point.Unread {
+			marker.From, marker.To, marker.Time = point.Offset, point.Offset, point.Time
+		}
+		emit(marker.Encode())
+	}
+}
+
+// joinNeighbors makes one batch of a partition's small successive ones, since
+// each element costs its receiver a write to Beam's state.
+func joinNeighbors(batches []schemas.Batch) []schemas.Batch {
+	var joined []schemas.Batch
+	last := map[int]int{}
+	for _, b := range batches {
+		if i, ok := last[b.Partition]; ok {
+			a := &joined[i]
+			if a.Origin == "" && b.Origin == "" && b.Marks == nil && !a.EndsStep && !a.EndsTime && len(a.Records) < BatchRecords {
+				a.Records = append(a.Records, b.Records...)
+				a.To, a.Time, a.Partitions, a.EndsStep, a.EndsTime = b.To, b.Time, b.Partitions, b.EndsStep, b.EndsTime
+				continue
+			}
+		}
+		last[b.Partition], joined = len(joined), append(joined, b)
+	}
+	return joined
+}

@@ -1,0 +1,105 @@
+// Package source hosts readers of changes in one splittable DoFn. A reader is
+// plain Go that sends batches; the host does the rest: checkpoints, end
+// markers, event-time order and backpressure.
+package source
+
+import (
+	"context"
+	"encoding/gob"
+	"fmt"
+	"reflect"
+	"time"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/sdf"
+
+	"github.com/driftfront/driftfront/internal/control"
+	"github.com/driftfront/driftfront/internal/resume"
+	"github.com/driftfront/driftfront/internal/settings"
+)
+
+func init() { beam.RegisterType(reflect.TypeFor[readFn]()) }
+
+// Reader is the settings of a source. It travels to the worker by settings.Pack.
+type Reader interface {
+	// Run sends what it reads to out until the input ends or ctx is done. It
+	// retries what may pass; an error fails the job.
+	Run(ctx context.Context, out *Output) error
+}
+
+// Register makes a type of reader known to workers. Call it from an init function.
+func Register(r Reader) {
+	t := reflect.TypeOf(r)
+	gob.RegisterName(t.PkgPath()+"."+t.Name(), r)
+}
+
+// Info describes a source to the transform that reads it.
+type Info struct {
+	// Name identifies the source in positions and snapshots.
+	Name string
+	// Unbounded says that the source does not end by itself.
+	Unbounded bool
+	// Readers is how many readers share the partitions; 0 means 1.
+	Readers int
+}
+
+// Read runs r, and returns a PCollection<[]byte> of encoded schemas.Batch in
+// the global window.
+func Read(s beam.Scope, info Info, r Reader) (beam.PCollection, error) {
+	packed, err := settings.Pack(r)
+	if err != nil {
+		return beam.PCollection{}, fmt.Errorf("%s: %w", info.Name, err)
+	}
+	job := control.Of(s)
+	taken := control.Part[Info](job, info.Name)
+	if taken.Name != "" {
+		return beam.PCollection{}, fmt.Errorf("two sources are named %q", info.Name)
+	}
+	s = s.Scope(info.Name)
+	fn := &readFn{Splittable: Splittable{info.Readers}, Job: job.ID, Name: info.Name, Reader: packed, Start: &job.Feed(info.Name).Start}
+	batches := beam.ParDo(s, fn, beam.Impulse(s))
+	*taken, *control.Part[Info](job, batches) = info, info
+	return batches, nil
+}
+
+// Of describes the source that made batches. It is zero if none did.
+func Of(s beam.Scope, batches beam.PCollection) Info {
+	return *control.Part[Info](control.Of(s), batches)
+}
+
+type readFn struct {
+	Splittable
+	Job, Name string
+	Reader    []byte
+	Start     *map[int]resume.Point
+}
+
+// gather is the least time between two calls' outputs. It keeps a steady
+// trickle from costing a bundle for each record.
+const gather = 10 * time.Millisecond
+
+func (fn *readFn) ProcessElement(t *Tracker, _ []byte, emit func([]byte)) (sdf.ProcessContinuation, error) {
+	job, rest := control.Find(fn.Job), t.GetRestriction().(Restriction)
+	if rest.Done {
+		return sdf.StopProcessing(), nil
+	}
+	open := control.Part[*session](job, [2]any{fn.Name, rest.Reader})
+	if *open == nil || (*open).token != rest.Token {
+		if *open != nil {
+			(*open).cancel()
+		}
+		var err error
+		if *open, err = fn.open(job, rest); err != nil {
+			return sdf.StopProcessing(), job.Fail(fmt.Errorf("%s: %w", fn.Name, err))
+		}
+	}
+	resumption := Wait(job, (*open).await)
+	rest, err := (*open).drain(rest, emit)
+	if err != nil {
+		return sdf.StopProcessing(), job.Fail(fmt.Errorf("%s: %w", fn.Name, err))
+	}
+	if t.TryClaim(rest); rest.Done {
+		return sdf.StopProcessing(), nil
+	}
+	return resumption, nil
+}

@@ -1,0 +1,282 @@
+package fileio
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/driftfront/driftfront/internal/formats"
+	"github.com/driftfront/driftfront/internal/source"
+	"github.com/driftfront/driftfront/schemas"
+)
+
+const (
+	pollEvery = 100 * time.Millisecond
+	// A file that seems to be cut short waits this many quiet periods.
+	cutShortFactor = 10
+	// Files go in order, so one that is still being written holds up those
+	// after it, but for no more than this many quiet periods.
+	holdUpFactor = 30
+	// So many files that are gone are remembered, in case they come back.
+	rememberGone = 1000
+)
+
+// folderReader is the source.Reader of a ReadConfig.
+type folderReader struct{ ReadConfig }
+
+// mark records, under a file's name, what has been read of it.
+type mark struct {
+	version
+	Sum string
+	// The last reading took the lines past After up to Lines, and gave them the
+	// offsets From to To.
+	After, Lines int
+	From, To     int64
+}
+
+// folder is one run of a folderReader.
+type folder struct {
+	ReadConfig
+	format formats.Format
+	out    *source.Output
+
+	marks   map[string]mark
+	next    int64 // the offset of the next record
+	waiting map[string]sighting
+	gone    []string // marks to remove with the next batch
+}
+
+// sighting is a file that is not read yet.
+type sighting struct {
+	version
+	first, changed time.Time
+}
+
+func (r folderReader) Run(ctx context.Context, out *source.Output) error {
+	format, err := source.Format(r.Format)
+	if err != nil {
+		return err
+	}
+	f := &folder{ReadConfig: r.ReadConfig, format: format, out: out, marks: map[string]mark{}, waiting: map[string]sighting{}}
+	if err := f.resume(ctx); err != nil {
+		return err
+	}
+	for first := true; ; first = false {
+		start := time.Now()
+		held, err := f.poll(ctx, first)
+		switch {
+		case err != nil && (!f.Watch || f.Once || ctx.Err() != nil):
+			return err
+		case err != nil:
+			out.Warnf("%v; trying again", err)
+		case !f.Watch || f.Once && !held:
+			return nil
+		}
+		if err := source.Sleep(ctx, max(pollEvery, min(20*time.Since(start), time.Second))); err != nil {
+			return err
+		}
+	}
+}
+
+// resume reads again what a consumer's snapshot lacks of the files already begun.
+func (f *folder) resume(ctx context.Context) error {
+	start, _ := f.out.Start(0)
+	f.next = start.Offset
+	for name, text := range start.Marks {
+		var m mark
+		if err := json.Unmarshal([]byte(text), &m); err != nil {
+			return err
+		}
+		f.marks[name] = m
+	}
+	if err := f.skipTo(ctx, f.next); err != nil {
+		return err
+	}
+	files, err := list(f.Path)
+	if err != nil {
+		return err
+	}
+	for _, name := range f.byOffset() {
+		m := f.marks[name]
+		if m.To <= f.next {
+			continue
+		}
+		if err := f.skipTo(ctx, m.From); err != nil {
+			return err
+		}
+		err := os.ErrNotExist
+		if i := slices.IndexFunc(files, func(e entry) bool { return e.name == name }); i >= 0 {
+			err = f.reread(ctx, files[i], m)
+		}
+		if errors.Is(err, os.ErrNotExist) {
+			f.out.Warnf("%s was changed or removed before its last %d records were applied", name, m.To-f.next)
+			err = f.skipTo(ctx, m.To)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return f.skipTo(ctx, start.Ahead)
+}
+
+func (f *folder) byOffset() []string {
+	return slices.SortedFunc(maps.Keys(f.marks), func(a, b string) int { return cmp.Compare(f.marks[a].From, f.marks[b].From) })
+}
+
+func (f *folder) skipTo(ctx context.Context, offset int64) error {
+	b := schemas.Batch{From: f.next, To: max(f.next, offset)}
+	f.next = b.To
+	return f.out.Send(ctx, b)
+}
+
+func (f *folder) reread(ctx context.Context, e entry, m mark) error {
+	file, err := os.Open(e.path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if now, err := sum(file, m.Size); err != nil || now != m.Sum {
+		return cmp.Or(err, os.ErrNotExist)
+	}
+	c := content{file: file, format: f.format, size: m.Size, after: m.After}
+	s, err := c.survey(ctx)
+	if err != nil {
+		return err
+	}
+	return f.send(ctx, e, c, s, m)
+}
+
+// poll reads the files that are ready. held says that it stopped at one that is not.
+func (f *folder) poll(ctx context.Context, first bool) (held bool, err error) {
+	files, err := list(f.Path)
+	if err != nil {
+		return false, err
+	}
+	f.forgetGone(files)
+	now, waiting := time.Now(), map[string]sighting{}
+	files = slices.DeleteFunc(files, func(e entry) bool { return f.marks[e.name].version == e.version })
+	for _, e := range files {
+		s, known := f.waiting[e.name]
+		if !known {
+			s.first = now
+		}
+		if s.version != e.version {
+			s.version, s.changed = e.version, now
+		}
+		if modified := time.Unix(0, e.ModTime); first && modified.Before(now) {
+			s.changed = modified
+		}
+		waiting[e.name] = s
+	}
+	f.waiting = waiting
+
+	for _, e := range files {
+		done, err := f.read(ctx, e, now.Sub(waiting[e.name].changed))
+		switch {
+		case done:
+			delete(f.waiting, e.name)
+		case errors.Is(err, os.ErrNotExist):
+		case errors.Is(err, os.ErrPermission) && f.Watch:
+			f.out.Warnf("%v", err)
+		case err != nil:
+			return false, err
+		case e.Size == 0:
+		case now.Sub(waiting[e.name].first) < holdUpFactor*f.Quiet:
+			return true, nil
+		default:
+			f.out.Warnf("%s is still being written, and is left for later", e.path)
+		}
+	}
+	return false, nil
+}
+
+// read sends what is new in a file that has been unchanged for a time, unless
+// it may be incomplete.
+func (f *folder) read(ctx context.Context, e entry, unchanged time.Duration) (done bool, err error) {
+	if f.Watch && (unchanged < f.Quiet || e.Size == 0) {
+		return false, nil
+	}
+	file, err := os.Open(e.path)
+	if err != nil {
+		return false, err
+	}
+	defer file.Close()
+	c := content{file: file, format: f.format, size: e.Size}
+	wary := f.Watch && unchanged < cutShortFactor*f.Quiet
+	if f.Watch && beingWritten(file) || wary && c.endsInLine() {
+		return false, nil
+	}
+
+	if old, known := f.marks[e.name]; known {
+		start, err := sum(file, old.Size)
+		switch {
+		case err != nil:
+			return false, err
+		case start == old.Sum && old.Size == e.Size:
+			old.version = e.version
+			f.marks[e.name] = old
+			return true, nil
+		case start == old.Sum:
+			c.after = old.Lines
+		}
+	}
+	s, err := c.survey(ctx)
+	if err != nil || wary && s.broken {
+		return false, err
+	}
+	m := mark{version: e.version, After: c.after, Lines: s.lastLine, From: f.next, To: f.next + int64(s.count)}
+	if c.endsInLine() {
+		m.Lines-- // if it grows, its last line is another
+	}
+	if m.Sum, err = sum(file, e.Size); err != nil {
+		return false, err
+	}
+	if info, err := file.Stat(); f.Watch && (err != nil || info.Size() != e.Size) {
+		return false, err
+	}
+	err = f.send(ctx, e, c, s, m)
+	return err == nil, err
+}
+
+func (f *folder) send(ctx context.Context, e entry, c content, s survey, m mark) error {
+	text, err := json.Marshal(m)
+	if err != nil {
+		return err
+	}
+	d := source.Document{Origin: e.path, From: m.From, Skip: f.next, Timed: s.timed, Marks: map[string]string{}}
+	for _, name := range f.gone {
+		d.Marks[name] = ""
+	}
+	d.Marks[e.name], f.gone = string(text), nil
+	if f.Watch {
+		// It is news, and must outrank what other sources said before it came.
+		d.Received = min(e.ModTime/1e6, time.Now().UnixMilli())
+	}
+	if d.Records, err = c.inTimeOrder(ctx, s); err != nil {
+		return err
+	}
+	f.marks[e.name] = m
+	f.next, err = f.out.SendDocument(ctx, d)
+	return err
+}
+
+// forgetGone keeps the marks from growing for ever where old files are removed.
+func (f *folder) forgetGone(files []entry) {
+	if len(f.marks) <= len(files)+2*rememberGone {
+		return
+	}
+	present := map[string]bool{}
+	for _, e := range files {
+		present[e.name] = true
+	}
+	gone := slices.DeleteFunc(f.byOffset(), func(name string) bool { return present[name] })
+	for _, name := range gone[:len(gone)-rememberGone] {
+		delete(f.marks, name)
+		f.gone = append(f.gone, name)
+	}
+}

@@ -1,0 +1,88 @@
+// Package fileio reads changes from files and watched folders, and writes
+// results to JSON Lines, Avro container and jMetal FUN/VAR files.
+package fileio
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/driftfront/driftfront/internal/settings"
+	"github.com/driftfront/driftfront/internal/source"
+)
+
+func init() { source.Register(folderReader{}) }
+
+// ReadConfig is the settings of Read.
+type ReadConfig struct {
+	// Name identifies the source in positions and snapshots; "" means "files".
+	Name string
+	// Once makes a watching source end when it has read the files that are
+	// there and complete.
+	Once bool
+
+	Path   string        `json:"path" required:"true" path:"true" doc:"A file, a folder, or a pattern for the names in a folder, such as changes/*.csv. Files are read in natural order, so time.2 comes before time.10."`
+	Format string        `json:"format" default:"matrix-updates" enum:"$format" doc:"What the files hold."`
+	Watch  bool          `json:"watch" doc:"Whether to go on reading files as they appear or grow."`
+	Quiet  time.Duration `json:"quiet" default:"500ms" min:"1ms" doc:"How long a watched file must stay unchanged before it is read; ten times as long if it seems to be cut short."`
+}
+
+// Validate checks that the files are there and, for a single file, that it is
+// in the format.
+func (c ReadConfig) Validate() error {
+	settings.Complete(&c)
+	format, err := source.Format(c.Format)
+	if err != nil {
+		return err
+	}
+	files, err := list(c.Path)
+	switch {
+	case err != nil:
+		return &settings.FieldError{Field: "path", Err: err}
+	case c.Watch || isFolder(c.Path):
+		return nil
+	case len(files) == 0 && hasPattern(c.Path):
+		return settings.Errorf("path", "no file matches %s", c.Path)
+	case len(files) == 0:
+		return &settings.FieldError{Field: "path", Err: settings.Missing(c.Path)}
+	case hasPattern(c.Path):
+		return nil
+	}
+	f, err := os.Open(c.Path)
+	if err != nil {
+		return &settings.FieldError{Field: "path", Err: err}
+	}
+	defer f.Close()
+	for _, err := range format.File(f) {
+		if err != nil {
+			return settings.Errorf("path", "%s: %w", c.Path, err)
+		}
+		break
+	}
+	return nil
+}
+
+// Reads reports whether the source would read a file at path.
+func (c ReadConfig) Reads(path string) bool {
+	dir, pattern := split(c.Path)
+	a, errA := filepath.Abs(dir)
+	b, errB := filepath.Abs(filepath.Dir(path))
+	return errors.Join(errA, errB) == nil && a == b && pattern(filepath.Base(path))
+}
+
+// Read returns the changes in files, as a PCollection<[]byte> of encoded
+// schemas.Batch. A file's records are put in the order of their times. Each file
+// is read once; of one that has grown, only the new lines.
+func Read(s beam.Scope, cfg ReadConfig) (beam.PCollection, error) {
+	settings.Complete(&cfg)
+	cfg.Name = cmp.Or(cfg.Name, "files")
+	if err := cfg.Validate(); err != nil {
+		return beam.PCollection{}, fmt.Errorf("%s: %w", cfg.Name, err)
+	}
+	return source.Read(s, source.Info{Name: cfg.Name, Unbounded: cfg.Watch && !cfg.Once}, folderReader{cfg})
+}

@@ -1,0 +1,152 @@
+package fileio
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/driftfront/driftfront/internal/control"
+	"github.com/driftfront/driftfront/internal/settings"
+	"github.com/driftfront/driftfront/internal/sink"
+)
+
+// What to do about output that is already there.
+const (
+	Refuse    = "refuse"
+	Append    = "append"
+	Overwrite = "overwrite"
+)
+
+// WriteConfig is the settings of the sinks that write files.
+type WriteConfig struct {
+	// Name names the transform; "" means the path.
+	Name string
+
+	Path     string `json:"path" required:"true" path:"true" doc:"Where to write. Missing folders are made."`
+	IfExists string `json:"if_exists" enum:"refuse,append,overwrite" doc:"What to do if output is already there. The default is append for a job with a snapshot, else refuse."`
+}
+
+// destination is a sink that writes files.
+type destination interface {
+	sink.Sink
+	// existing returns the files that hold earlier output.
+	existing() ([]string, error)
+}
+
+// write settles what becomes of earlier output while the pipeline is built, once:
+// workers, which may be restarted, only ever append.
+func write(s beam.Scope, cfg WriteConfig, to destination, col beam.PCollection) (beam.PCollection, error) {
+	policy := Refuse
+	if sink.OriginOf(s, col).Resumes {
+		policy = Append
+	}
+	old, err := to.existing()
+	if err != nil {
+		return beam.PCollection{}, &settings.FieldError{Field: "path", Err: err}
+	}
+	switch policy = cmp.Or(cfg.IfExists, policy); {
+	case policy == Overwrite:
+		err = control.Of(s).Prepare(func() error {
+			var errs []error
+			for _, path := range old {
+				errs = append(errs, os.Remove(path))
+			}
+			return errors.Join(errs...)
+		})
+	case policy != Append && len(old) > 0:
+		err = fmt.Errorf("%s already exists: move it away, or set if_exists to append or overwrite", old[0])
+	}
+	if err != nil {
+		return beam.PCollection{}, &settings.FieldError{Field: "path", Err: err}
+	}
+	return sink.Write(s, cmp.Or(cfg.Name, cfg.Path), to, col)
+}
+
+// existingFile returns path if it is a file with something in it, and checks
+// that it can be written.
+func existingFile(path string) ([]string, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, writable(filepath.Dir(path))
+	case info.IsDir():
+		return nil, fmt.Errorf("%s is a folder: name a file", path)
+	case !info.Mode().IsRegular() || info.Size() == 0:
+		return nil, nil
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return nil, err
+	}
+	return []string{path}, f.Close()
+}
+
+// writable checks that dir, or the nearest folder above it, takes new files.
+func writable(dir string) error {
+	info, err := os.Stat(dir)
+	switch {
+	case err != nil && dir != filepath.Dir(dir):
+		return writable(filepath.Dir(dir))
+	case err != nil:
+		return err
+	case !info.IsDir():
+		return fmt.Errorf("%s is not a folder", dir)
+	}
+	f, err := os.CreateTemp(dir, ".driftfront-*")
+	if err != nil {
+		return fmt.Errorf("cannot write in %s: %w", dir, errors.Unwrap(err))
+	}
+	return errors.Join(f.Close(), os.Remove(f.Name()))
+}
+
+// appender is a file that grows by whole messages.
+type appender struct {
+	*os.File
+	durable bool
+}
+
+func openAppender(path string, env sink.Env) (appender, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return appender{}, err
+	}
+	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o644)
+	if err != nil {
+		return appender{}, err
+	}
+	info, err := f.Stat()
+	return appender{f, env.Durable && err == nil && info.Mode().IsRegular()}, nil
+}
+
+func (a appender) flush() error {
+	if a.durable {
+		return a.Sync()
+	}
+	return nil
+}
+
+// lastEnd returns the offset just past the last separator in the file, or 0, and
+// the file's size.
+func (a appender) lastEnd(separator []byte) (end, size int64, err error) {
+	info, err := a.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return 0, 0, err
+	}
+	const stride = 64 << 10
+	window := make([]byte, stride+len(separator))
+	for from := info.Size(); from > 0; {
+		from = max(0, from-stride)
+		part := window[:min(int64(len(window)), info.Size()-from)]
+		if _, err := a.ReadAt(part, from); err != nil {
+			return 0, 0, err
+		}
+		if i := bytes.LastIndex(part, separator); i >= 0 {
+			return from + int64(i+len(separator)), info.Size(), nil
+		}
+	}
+	return 0, info.Size(), nil
+}

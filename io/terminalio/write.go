@@ -1,0 +1,63 @@
+// Package terminalio shows results to a person.
+package terminalio
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/driftfront/driftfront/internal/sink"
+	"github.com/driftfront/driftfront/internal/termplot"
+)
+
+func init() { sink.Register(terminal{}) }
+
+// WriteConfig is the settings of Write.
+type WriteConfig struct {
+	// Name names the transform; "" means "terminal".
+	Name string
+
+	Plot bool `json:"plot" doc:"Whether to draw each front under its line."`
+}
+
+// Write describes each result of a PCollection<schemas.Result> in a line on
+// standard output. Given a PCollection<schemas.Rejections>, it logs the records
+// instead, at a bounded rate. It returns receipts for transforms.Fronts.CommitAfter.
+func Write(s beam.Scope, cfg WriteConfig, col beam.PCollection) (beam.PCollection, error) {
+	return sink.Write(s, cmp.Or(cfg.Name, "terminal"), terminal{WriteConfig: cfg}, col)
+}
+
+type terminal struct {
+	WriteConfig
+	env sink.Env
+}
+
+func (t terminal) Open(env sink.Env) (sink.Writer, error) {
+	t.env = env
+	return t, nil
+}
+
+func (t terminal) Write(_ context.Context, m sink.Message) error {
+	for _, r := range m.Rejections {
+		if r.Line > 0 {
+			t.env.Warnf("%s:%d: %s", r.File, r.Line, r.Reason)
+		} else {
+			t.env.Warnf("%s: %s", cmp.Or(r.File, fmt.Sprintf("%s/%d at offset %d", r.Source, r.Partition, r.Offset)), r.Reason)
+		}
+	}
+	if m.Result == nil {
+		return nil
+	}
+	lines := []string{termplot.Line(*m.Result)}
+	if t.Plot {
+		lines = append(lines, termplot.Front(*m.Result, nil, 60, 12)...)
+	}
+	_, err := fmt.Fprintln(os.Stdout, strings.Join(lines, "\n"))
+	return err
+}
+
+func (terminal) Close() error { return nil }

@@ -1,0 +1,116 @@
+// Package cli is driftfront's command line. A program that registers problems
+// or algorithms of its own gets every command by calling Main.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/driftfront/driftfront/internal/spell"
+	"github.com/driftfront/driftfront/internal/termplot"
+)
+
+// Exit statuses.
+const (
+	statusFailed   = 1
+	statusBadInput = 2
+)
+
+// failure is an error of the run, where any other is one of usage or input.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+func failed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return failure{err}
+}
+
+// Main runs the command in os.Args, and exits. The first Ctrl-C or SIGTERM asks
+// the command to finish, and a second ends the process at once.
+func Main() {
+	ctx, restore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, restore)
+	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := newRoot()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	for line := range strings.SplitSeq(strings.TrimSpace(strings.ReplaceAll(err.Error(), "\t", "  ")), "\n") {
+		fmt.Fprintln(stderr, termplot.Printable(line))
+	}
+	if errors.As(err, &failure{}) {
+		return statusFailed
+	}
+	return statusBadInput
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:     "driftfront",
+		Short:   "Keep a Pareto front current while the problem changes",
+		Version: version(),
+		// execute prints the error, and usage would bury it.
+		SilenceErrors: true, SilenceUsage: true,
+	}
+	root.SetFlagErrorFunc(flagError)
+	root.AddCommand(demoCommand(), runCommand(), solveCommand(), lintCommand(), listCommand(), initCommand(), schemaCommand())
+	return root
+}
+
+func flagError(cmd *cobra.Command, err error) error {
+	var unknown *pflag.NotExistError
+	if errors.As(err, &unknown) && unknown.GetSpecifiedShortnames() == "" {
+		var names []string
+		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
+		return spell.Unknown("flag", "--"+unknown.GetSpecifiedName(), names)
+	}
+	return fmt.Errorf("%w\nSee %s --help", err, cmd.CommandPath())
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version
+	}
+	return "0.1.0-dev"
+}
+
+// jobArgument makes a command take one job file.
+func jobArgument(cmd *cobra.Command, overrides *[]string) {
+	cmd.Args = func(_ *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return fmt.Errorf("%s takes one job file; driftfront init writes one to start from", cmd.Name())
+		}
+		return nil
+	}
+	cmd.ValidArgsFunction = cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt)
+	cmd.Flags().StringArrayVar(overrides, "set", nil, "set a key in a transform's config, as `NAME.KEY=VALUE` (repeatable)")
+}
+
+// completeFlag offers the values of a flag to the shell.
+func completeFlag(cmd *cobra.Command, flag string, values []string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func printLines(w io.Writer, lines ...string) {
+	fmt.Fprintln(w, strings.Join(lines, "\n"))
+}

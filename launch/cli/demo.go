@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/driftfront/driftfront/internal/city"
+	"github.com/driftfront/driftfront/launch/internal/monitor"
+	"github.com/driftfront/driftfront/launch/jobs"
+	"github.com/driftfront/driftfront/pipelines"
+)
+
+func demoCommand() *cobra.Command {
+	l := launch{picture: true}
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Watch the best routes follow a generated city's rush hour",
+		Long: "Run the main job on a generated city: 80 stops, and five hours of traffic with a rush\n" +
+			"hour and incidents, in about 25 seconds. Distances are in metres and times in seconds.",
+		Example: "  driftfront demo --report demo.html",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			text, err := jobs.Files.ReadFile("demo.yaml")
+			if err == nil {
+				l.job, err = pipelines.Parse("demo.yaml", text)
+			}
+			if err != nil {
+				return failed(err)
+			}
+			out := cmd.ErrOrStderr()
+			printLines(out, "A van serves 80 stops through a morning's traffic. Distance is in metres, time in seconds.")
+			l.display = &progressLines{out: out, every: 2 * time.Second, line: func(s monitor.Status) string {
+				return morning(s, 10) + "  " + s.Progress()
+			}}
+			if fitsPanel(out) {
+				l.display = &panel{out: out, lines: demoPanel}
+			}
+			return l.run(cmd.Context(), cmd.OutOrStdout())
+		},
+	}
+	cmd.Flags().StringVar(&l.report, "report", "driftfront-demo.html", "write the HTML report to `FILE`")
+	cmd.Flags().DurationVar(&l.limit, "for", 50*time.Second, "stop after this `DURATION` at the latest")
+	return cmd
+}
+
+// morning shows the city's clock and how much of the morning has passed.
+func morning(s monitor.Status, width int) string {
+	clock := city.Dawn
+	for _, t := range s.Tracks {
+		if now, ok := t.Now(); ok && now.EventTime.After(clock) {
+			clock = now.EventTime
+		}
+	}
+	done := width * int(clock.Sub(city.Dawn)/city.Step) / city.Steps
+	return fmt.Sprintf("%s %s%s", clock.Format("15:04"), strings.Repeat("█", done), strings.Repeat("░", width-done))
+}
+
+func demoPanel(s monitor.Status) []string {
+	lines := []string{morning(s, 20) + "  " + s.Totals()}
+	for _, t := range s.Tracks {
+		lines = append(lines, t.Picture(pictureWidth, pictureHeight)...)
+	}
+	return lines
+}

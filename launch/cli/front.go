@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/driftfront/driftfront/internal/result"
+	"github.com/driftfront/driftfront/internal/termplot"
+	"github.com/driftfront/driftfront/schemas"
+)
+
+// tableRows is how many points of a front are listed for a person.
+const tableRows = 7
+
+// printFront shows a result that has points.
+func printFront(w io.Writer, r schemas.Result) {
+	fmt.Fprintf(w, "%s in %.2f s, from %s\n\n", termplot.Count(len(r.Objectives), "point"), r.SearchSeconds, termplot.Count(r.Evaluations, "evaluation"))
+	if plot := termplot.Front(r, nil, pictureWidth, pictureHeight); len(r.Objectives) > 1 && plot != nil {
+		printLines(w, append(plot, "")...)
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', tabwriter.AlignRight)
+	fmt.Fprintln(table, strings.Join(termplot.Names(r), "\t")+"\t")
+	few := result.Thin(r, tableRows)
+	for i, point := range few.Objectives {
+		for _, v := range point {
+			fmt.Fprint(table, termplot.Number(v)+"\t")
+		}
+		if i == few.Recommended {
+			fmt.Fprint(table, "  @ recommended")
+		}
+		fmt.Fprintln(table)
+	}
+	table.Flush()
+
+	var variables []string
+	for _, v := range r.Variables[r.Recommended] {
+		variables = append(variables, strconv.FormatFloat(v, 'g', 6, 64))
+	}
+	printLines(w, "", "recommended: "+strings.Join(variables, " "))
+	if len(few.Objectives) < len(r.Objectives) {
+		printLines(w, "", "--json gives every point with its solution.")
+	}
+}

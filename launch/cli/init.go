@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/driftfront/driftfront/internal/city"
+	"github.com/driftfront/driftfront/internal/spell"
+	"github.com/driftfront/driftfront/launch/jobs"
+	"github.com/driftfront/driftfront/pipelines"
+)
+
+func exampleNames() []string {
+	names, _ := fs.Glob(jobs.Files, "*.yaml") // the pattern is well formed
+	for i, name := range names {
+		names[i] = strings.TrimSuffix(name, ".yaml")
+	}
+	return names
+}
+
+func initCommand() *cobra.Command {
+	var example string
+	cmd := &cobra.Command{
+		Use:     "init [FOLDER]",
+		Short:   "Write a job that runs, with sample data",
+		Example: "  driftfront init deliveries\n  driftfront init --example kafka",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			dir := filepath.Join(args...)
+			job, err := jobs.Files.ReadFile(example + ".yaml")
+			if err != nil {
+				return spell.Unknown("example", example, exampleNames())
+			}
+			files := sampleData(job)
+			files["job.yaml"], files["job.schema.json"] = job, pipelines.Schema()
+			if err := writeNew(dir, files); err != nil {
+				return err
+			}
+			for _, name := range slices.Sorted(maps.Keys(files)) {
+				printLines(cmd.OutOrStdout(), "wrote "+filepath.Join(dir, name))
+			}
+			printLines(cmd.OutOrStdout(), "", "Run it with: driftfront run "+filepath.Join(dir, "job.yaml"))
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&example, "example", "starter", "the job to write: "+strings.Join(exampleNames(), ", "))
+	completeFlag(cmd, "example", exampleNames())
+	return cmd
+}
+
+// writeNew writes nothing if any of the files is there already.
+func writeNew(dir string, files map[string][]byte) error {
+	for _, name := range slices.Backward(slices.Sorted(maps.Keys(files))) {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			return fmt.Errorf("%s already exists: name another folder, as in driftfront init deliveries", filepath.Join(dir, name))
+		}
+	}
+	for name, data := range files {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, data, 0o644)); err != nil {
+			return failed(err)
+		}
+	}
+	return nil
+}
+
+// sampleData generates those files of a small city that the job names.
+func sampleData(job []byte) map[string][]byte {
+	const stops, stepsInFile = 30, 9
+	files, town := map[string][]byte{}, city.New(stops, 1)
+	if bytes.Contains(job, []byte("distance.tsp")) {
+		files["distance.tsp"] = tsplibFile("distance", "metres", town, town.Distances())
+		files["time.tsp"] = tsplibFile("time", "seconds", town, town.Times(0))
+	}
+	if !bytes.Contains(job, []byte("changes/")) {
+		return files
+	}
+	for step := stepsInFile; step <= 4*stepsInFile; step += stepsInFile {
+		at, before := city.Dawn.Add(time.Duration(step)*city.Step), town.Times(step-stepsInFile)
+		text := []byte("matrixIdentifier,x,y,value,time\n")
+		for cell, seconds := range town.Times(step) {
+			if seconds != before[cell] {
+				text = fmt.Appendf(text, "TIME,%d,%d,%g,%s\n", cell/stops, cell%stops, seconds, at.Format(time.RFC3339))
+			}
+		}
+		files[filepath.Join("changes", at.Format("1504")+".csv")] = text
+	}
+	return files
+}
+
+func tsplibFile(name, unit string, town *city.City, costs []float64) []byte {
+	n := len(town.Stops)
+	text := fmt.Appendf(nil, "NAME: %s\nCOMMENT: a generated city, in %s\nTYPE: ATSP\nDIMENSION: %d\n"+
+		"EDGE_WEIGHT_TYPE: EXPLICIT\nEDGE_WEIGHT_FORMAT: FULL_MATRIX\nDISPLAY_DATA_TYPE: TWOD_DISPLAY\nEDGE_WEIGHT_SECTION\n", name, unit, n)
+	for row := range slices.Chunk(costs, n) {
+		text = fmt.Appendln(text, strings.Trim(fmt.Sprint(row), "[]"))
+	}
+	text = append(text, "DISPLAY_DATA_SECTION\n"...)
+	for i, at := range town.Stops {
+		text = fmt.Appendf(text, "%d %.3f %.3f\n", i+1, at[0], at[1])
+	}
+	return append(text, "EOF\n"...)
+}

@@ -1,0 +1,148 @@
+package pipelines
+
+import (
+	"encoding/json"
+	"reflect"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/driftfront/driftfront/catalog"
+	"github.com/driftfront/driftfront/internal/formats"
+	"github.com/driftfront/driftfront/internal/settings"
+)
+
+func init() {
+	register := settings.Register[transformType]
+	register("ReadFromKafka", "Reads changes from a Kafka topic.", readFromKafka{})
+	register("ReadFromFiles", "Reads changes from a file or a folder, which it can watch.", readFromFiles{})
+	register("ReadFromHttp", "Polls a URL for changes.", readFromHTTP{})
+	register("GenerateTraffic", "Simulates a morning's traffic in the problem named city, as matrix updates.", generateTraffic{})
+	register("Optimize", "Keeps the front of a problem current while changes arrive.", optimize{})
+	register("WriteToKafka", "Sends each result to a Kafka topic, as jMetalSP's AlgorithmData.", writeToKafka{})
+	register("WriteToJson", "Writes each result as a line of JSON. The path - is standard output.", writeToJSON{})
+	register("WriteToAvro", "Writes the results to an Avro container file of AlgorithmData.", writeToAvro{})
+	register("WriteToFunVar", "Writes each result to a folder as jMetal's FUN<k>.tsv and VAR<k>.tsv.", writeToFunVar{})
+	register("WriteToTerminal", "Describes each result on standard output.", writeToTerminal{})
+}
+
+// transformType is the settings of a sourceType, a sinkType or optimize.
+type transformType any
+
+type sourceType interface {
+	// read adds the source, for consumers in the given mode.
+	read(s beam.Scope, name, mode string) (changes beam.PCollection, err error)
+}
+
+type sinkType interface {
+	write(s beam.Scope, name string, results beam.PCollection) (receipts beam.PCollection, err error)
+}
+
+// What flows along an edge of the graph.
+const (
+	nothing = "nothing"
+	changes = "changes"
+	results = "results"
+)
+
+func ports(t transformType) (in, out string) {
+	switch t.(type) {
+	case sourceType:
+		return nothing, changes
+	case sinkType:
+		return results, nothing
+	default:
+		return changes, results
+	}
+}
+
+func takes(t transformType) string { in, _ := ports(t); return in }
+func gives(t transformType) string { _, out := ports(t); return out }
+
+// Entry is one thing that a job file can name.
+type Entry struct {
+	// Kind is "source", "transform", "sink", "problem", "algorithm" or "format".
+	Kind     string    `json:"kind"`
+	Name     string    `json:"name"`
+	Summary  string    `json:"summary"`
+	Settings []Setting `json:"settings"`
+}
+
+// Setting describes one setting of an Entry.
+type Setting struct {
+	// Name is dotted for a nested setting.
+	Name        string   `json:"name"`
+	Type        string   `json:"type"`
+	Description string   `json:"description"`
+	Required    bool     `json:"required,omitempty"`
+	Default     string   `json:"default,omitempty"`
+	Min         string   `json:"min,omitempty"`
+	Max         string   `json:"max,omitempty"`
+	Values      []string `json:"values,omitempty"`
+	Secret      bool     `json:"secret,omitempty"`
+}
+
+func describe(t reflect.Type) []Setting {
+	all := []Setting{}
+	for _, d := range settings.Describe(t) {
+		all = append(all, Setting(d))
+	}
+	return all
+}
+
+// Catalog lists the transform types, problems, algorithms and formats.
+func Catalog() []Entry {
+	var entries []Entry
+	add := func(kind string, c settings.Choice) {
+		entries = append(entries, Entry{Kind: kind, Name: c.Name, Summary: c.Summary, Settings: describe(c.Type())})
+	}
+	for _, c := range settings.Choices(reflect.TypeFor[transformType]()) {
+		add(map[string]string{nothing: "source", changes: "transform", results: "sink"}[takes(reflect.Zero(c.Type()).Interface())], c)
+	}
+	for _, c := range settings.Choices(reflect.TypeFor[catalog.Problem]()) {
+		add("problem", c)
+	}
+	for _, c := range settings.Choices(reflect.TypeFor[catalog.Algorithm]()) {
+		add("algorithm", c)
+	}
+	for _, name := range formats.Names() {
+		format, _ := formats.Lookup(name)
+		entries = append(entries, Entry{Kind: "format", Name: name, Summary: format.Summary, Settings: []Setting{}})
+	}
+	return entries
+}
+
+// JobSettings describes the keys at the top of a job file.
+func JobSettings() []Setting { return describe(reflect.TypeFor[jobFile]()) }
+
+// Schema returns the JSON Schema of job files.
+func Schema() []byte {
+	type object = settings.Object
+	properties := func(schema any) object { return schema.(object)["properties"].(object) }
+
+	entry := settings.Schema(reflect.TypeFor[transformEntry]())
+	properties(entry)["type"].(object)["enum"] = settings.Names(reflect.TypeFor[transformType]())
+	properties(entry)["name"].(object)["type"] = "string"
+	properties(entry)["input"].(object)["type"] = []string{"string", "array"}
+	var cases []object
+	for _, c := range settings.Choices(reflect.TypeFor[transformType]()) {
+		config := settings.Schema(c.Type())
+		config["description"] = c.Summary
+		then := object{"properties": object{"config": config}}
+		if len(config["required"].([]string)) > 0 {
+			then["required"] = []string{"config"}
+		}
+		cases = append(cases, settings.When(c.Name, then))
+	}
+	entry["allOf"] = cases
+
+	schema := settings.Schema(reflect.TypeFor[jobFile]())
+	schema["$schema"], schema["title"] = "http://json-schema.org/draft-07/schema#", "driftfront job"
+	list := properties(properties(schema)["pipeline"])["transforms"].(object)
+	delete(list, "anyOf")
+	list["type"], list["items"], list["minItems"] = "array", entry, 1
+	data, err := json.MarshalIndent(schema, "", "  ")
+	if err != nil {
+		panic(err) // it holds only maps, lists, strings and numbers
+	}
+	return append(data, '\n')
+}

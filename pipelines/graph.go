@@ -1,0 +1,95 @@
+package pipelines
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/driftfront/driftfront/internal/settings"
+)
+
+// connect resolves the inputs, and checks that each gives what its taker needs.
+func (j *Job) connect(d *settings.Decoder) {
+	for _, n := range j.nodes {
+		var names []string
+		if !n.entry.Input.IsZero() {
+			d.Decode(&n.entry.Input, n.name+".input", &names)
+		}
+		fail := func(err error) { d.Fail(&n.entry.Input, n.name+".input", err) }
+		for _, name := range names {
+			switch in := j.find(name); {
+			case in == nil:
+				fail(j.unknown(name))
+			case slices.Contains(n.inputs, in):
+				fail(fmt.Errorf("%q is listed twice", name))
+			case n.transform == nil || in.transform == nil: // reported already
+			case takes(n.transform) == nothing:
+				fail(errors.New("a source takes no input"))
+			case gives(in.transform) != takes(n.transform):
+				fail(fmt.Errorf("%s takes %s, and %s gives %s", n.entry.Type.Value, takes(n.transform), name, gives(in.transform)))
+			default:
+				n.inputs = append(n.inputs, in)
+			}
+		}
+		if _, isSink := n.transform.(sinkType); isSink && len(names) != 1 {
+			d.Fail(&n.entry.Type, n.name+".input", errors.New("a sink needs one input: the name of an Optimize transform"))
+		}
+	}
+}
+
+func (j *Job) consumers(of *node) []*node {
+	return slices.DeleteFunc(slices.Clone(j.nodes), func(n *node) bool { return !slices.Contains(n.inputs, of) })
+}
+
+// checkGraph checks the transforms against each other, and loads the problems.
+func (j *Job) checkGraph(d *settings.Decoder) {
+	written := map[string]string{}
+	claim := func(n *node, key, path string) {
+		abs, err := filepath.Abs(path)
+		if path == "" || path == "-" || err != nil {
+			return
+		}
+		owner := n.name + "." + key
+		if key == "rejected" {
+			owner = "the rejected records" // which may share a file
+		}
+		if other, taken := written[abs]; taken && (other != owner || key != "rejected") {
+			n.fail(d, settings.Errorf(key, "%s is also the path of %s", path, other))
+		}
+		written[abs] = owner
+		for _, other := range j.nodes {
+			if files, ok := other.transform.(readFromFiles); ok && key != "snapshot" && files.Reads(path) {
+				n.fail(d, settings.Errorf(key, "%s would be read again by %s: write it elsewhere", path, other.name))
+			}
+		}
+	}
+	for _, n := range j.nodes {
+		switch t := n.transform.(type) {
+		case sourceType:
+			if len(j.consumers(n)) == 0 {
+				d.Fail(&n.entry.Type, n.name, errors.New("nothing takes this source as its input"))
+			}
+		case optimize:
+			claim(n, "snapshot", t.Snapshot)
+			claim(n, "rejected", t.rejectedPath(j))
+			warnings, err := t.check(n)
+			if err != nil {
+				n.fail(d, err)
+			}
+			for _, w := range warnings {
+				j.Warnings = append(j.Warnings, n.name+": "+w)
+			}
+		case interface{ path() string }:
+			claim(n, "path", t.path())
+		}
+	}
+}
+
+// WritesStdout reports whether a sink of the job writes to standard output.
+func (j *Job) WritesStdout() bool {
+	return j.rejected == "-" || slices.ContainsFunc(j.nodes, func(n *node) bool {
+		t, ok := n.transform.(interface{ path() string })
+		return ok && t.path() == "-"
+	})
+}

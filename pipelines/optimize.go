@@ -1,0 +1,53 @@
+package pipelines
+
+import (
+	"cmp"
+	"io"
+
+	"github.com/driftfront/driftfront/catalog"
+	"github.com/driftfront/driftfront/internal/settings"
+	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/optim/route"
+	"github.com/driftfront/driftfront/transforms"
+)
+
+type optimize struct {
+	transforms.OptimizeConfig
+	Rejected string `json:"rejected" path:"true" doc:"Where this transform's bad records go, in place of the job's rejected file."`
+}
+
+func (t optimize) rejectedPath(j *Job) string { return cmp.Or(t.Rejected, j.rejected) }
+
+// check loads the problem and starts the algorithm on it, as a worker will.
+func (t optimize) check(n *node) (warnings []string, err error) {
+	p, err := t.Problem.Load()
+	if err != nil {
+		return nil, &settings.FieldError{Field: "problem", Err: err}
+	}
+	defer release(p)
+	o, err := t.Algorithm.New(p, optim.Options{Seed: t.Seed, Threads: 1})
+	if err != nil {
+		return nil, &settings.FieldError{Field: "algorithm", Err: err}
+	}
+	defer release(o)
+
+	if r, ok := p.(*route.Problem); ok {
+		if err := r.Reachable(); err != nil {
+			warnings = append(warnings, err.Error())
+		}
+	}
+	if r, ok := t.Problem.(catalog.Route); ok && r.Network.Data == nil && len(r.Files) > 1 {
+		for _, in := range n.inputs {
+			if format := settings.Child(&in.entry.Config, "format"); format != nil && format.Value == "nyc-traffic" {
+				return nil, settings.Errorf("problem", "%s gives traffic readings, which need a road network: set network to a file of the feed", in.name)
+			}
+		}
+	}
+	return warnings, nil
+}
+
+func release(holder any) {
+	if c, ok := holder.(io.Closer); ok {
+		c.Close()
+	}
+}

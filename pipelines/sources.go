@@ -1,0 +1,45 @@
+package pipelines
+
+import (
+	"cmp"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/driftfront/driftfront/io/fileio"
+	"github.com/driftfront/driftfront/io/httpio"
+	"github.com/driftfront/driftfront/io/kafkaio"
+	"github.com/driftfront/driftfront/transforms"
+)
+
+// until is when a source that could go on for ever ends, for a consumer in a mode.
+func until(setting, mode string) string {
+	switch mode {
+	case transforms.CatchUp:
+		return "end"
+	case transforms.Replay:
+		return cmp.Or(setting, "end")
+	default:
+		return setting
+	}
+}
+
+type readFromKafka struct{ kafkaio.ReadConfig }
+
+func (t readFromKafka) read(s beam.Scope, name, mode string) (beam.PCollection, error) {
+	t.Name, t.Until = name, until(t.Until, mode)
+	return kafkaio.Read(s, t.ReadConfig)
+}
+
+type readFromFiles struct{ fileio.ReadConfig }
+
+func (t readFromFiles) read(s beam.Scope, name, mode string) (beam.PCollection, error) {
+	t.Name, t.Once = name, mode == transforms.CatchUp
+	return fileio.Read(s, t.ReadConfig)
+}
+
+type readFromHTTP struct{ httpio.ReadConfig }
+
+func (t readFromHTTP) read(s beam.Scope, name, mode string) (beam.PCollection, error) {
+	t.Name, t.Until = name, until(t.Until, mode)
+	return httpio.Read(s, t.ReadConfig)
+}

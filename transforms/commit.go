@@ -1,0 +1,131 @@
+package transforms
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/state"
+
+	"github.com/driftfront/driftfront/internal/control"
+	"github.com/driftfront/driftfront/internal/sink"
+	"github.com/driftfront/driftfront/transforms/internal/snapshot"
+)
+
+func init() {
+	beam.RegisterType(reflect.TypeFor[checkpoint]())
+	beam.RegisterType(reflect.TypeFor[noteFn]())
+	beam.RegisterType(reflect.TypeFor[commitFn]())
+}
+
+// CommitAfter makes each snapshot wait until sinks have written what came before
+// it, so that a job that is killed and resumed loses no result and no rejected
+// record. Give it what the sinks of Results and Rejected returned, in one call.
+// Without it, snapshots are committed as they are taken.
+func (f *Fronts) CommitAfter(s beam.Scope, receipts ...beam.PCollection) {
+	s = s.Scope(f.fn.Name + ".Commit")
+	fn := &commitFn{Job: f.fn.Job, Folder: f.folder, Sinks: map[string][]string{}, Ledger: state.MakeValueState[[]byte]("ledger")}
+	var notes []beam.PCollection
+	for _, col := range receipts {
+		if r := sink.ReceiptsOf(s, col); r.Of.Durable && r.Of.Transform == f.fn.Name {
+			notes = append(notes, beam.ParDo(s, &noteFn{}, col))
+			for _, stream := range r.Of.Streams {
+				fn.Sinks[stream] = append(fn.Sinks[stream], r.Sink)
+			}
+		}
+	}
+	if len(notes) > 0 {
+		f.fn.Commits = true // Beam encodes the DoFn only when the pipeline is submitted
+		beam.ParDo0(s, fn, beam.Flatten(s, append(notes, beam.ParDo(s, &noteFn{}, f.checkpoints))...))
+	}
+}
+
+// checkpoint is a staged snapshot, and the sequence of each stream that it includes.
+type checkpoint struct {
+	Shard int
+	Name  string
+	Epoch int64
+	Needs map[string]int64
+}
+
+// ledger is what commitFn knows. A note is a ledger of one entry.
+type ledger struct {
+	Receipts []control.Receipt
+	Staged   []checkpoint
+}
+
+// noteFn gives receipts and checkpoints one type and one key.
+type noteFn struct{}
+
+func (*noteFn) ProcessElement(element beam.T) (string, []byte, error) {
+	var note ledger
+	switch e := element.(type) {
+	case control.Receipt:
+		note.Receipts = append(note.Receipts, e)
+	case checkpoint:
+		note.Staged = append(note.Staged, e)
+	}
+	data, err := json.Marshal(note)
+	return "commit", data, err
+}
+
+// add takes a note, and returns the checkpoints that are now covered by receipts
+// from all the sinks of each stream.
+func (l *ledger) add(note ledger, sinks map[string][]string) (ready []checkpoint) {
+	find := func(sink, stream string) int {
+		return slices.IndexFunc(l.Receipts, func(r control.Receipt) bool { return r.Sink == sink && r.Stream == stream })
+	}
+	for _, r := range note.Receipts {
+		if i := find(r.Sink, r.Stream); i < 0 {
+			l.Receipts = append(l.Receipts, r)
+		} else if last := l.Receipts[i]; r.Epoch > last.Epoch || r.Epoch == last.Epoch && r.Sequence > last.Sequence {
+			l.Receipts[i] = r
+		}
+	}
+	l.Staged = slices.DeleteFunc(append(l.Staged, note.Staged...), func(c checkpoint) bool {
+		for stream, sequence := range c.Needs {
+			for _, sink := range sinks[stream] {
+				if i := find(sink, stream); sequence > 0 && (i < 0 || l.Receipts[i].Epoch != c.Epoch || l.Receipts[i].Sequence < sequence) {
+					return false
+				}
+			}
+		}
+		ready = append(ready, c)
+		return true
+	})
+	l.Staged = slices.DeleteFunc(l.Staged, func(c checkpoint) bool {
+		return slices.ContainsFunc(ready, func(r checkpoint) bool { return r.Shard == c.Shard && r.Name > c.Name })
+	})
+	return ready
+}
+
+type commitFn struct {
+	Job, Folder string
+	Sinks       map[string][]string // by stream
+	Ledger      state.Value[[]byte]
+}
+
+func (fn *commitFn) ProcessElement(sp state.Provider, _ string, element []byte) error {
+	var l, note ledger
+	data, ok, err := fn.Ledger.Read(sp)
+	if ok {
+		err = json.Unmarshal(data, &l)
+	}
+	if err == nil {
+		err = json.Unmarshal(element, &note)
+	}
+	if err != nil {
+		return err
+	}
+	for _, c := range l.add(note, fn.Sinks) {
+		if err := snapshot.Of(fn.Folder, c.Shard).Commit(c.Name); err != nil {
+			return control.Find(fn.Job).Fail(fmt.Errorf("committing a snapshot: %w", err))
+		}
+	}
+	if data, err = json.Marshal(l); err != nil {
+		return err
+	}
+	return fn.Ledger.Write(sp, data)
+}

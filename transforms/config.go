@@ -1,0 +1,142 @@
+package transforms
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"hash/fnv"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/driftfront/driftfront/catalog"
+	"github.com/driftfront/driftfront/internal/settings"
+	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/transforms/internal/shard"
+)
+
+// The modes of Optimize.
+const (
+	// Live searches all the time. It publishes each change at once, on the
+	// re-scored front, and improvements at a bounded rate.
+	Live = string(shard.Live)
+	// Replay takes changes in event-time order, a step at a time, and gives
+	// each step the settle budget and one result.
+	Replay = string(shard.Replay)
+	// CatchUp takes all that is new, settles once and publishes once.
+	CatchUp = string(shard.CatchUp)
+)
+
+const maxKeys = 1000
+
+// OptimizeConfig is the settings of Optimize. A field left at zero takes its
+// default, unless zero has a meaning of its own.
+type OptimizeConfig struct {
+	// Name names the transform; "" means "Optimize". ProblemName goes into the
+	// results; "" means the problem's type.
+	Name, ProblemName string
+
+	Problem       catalog.Problem   `json:"problem" required:"true" doc:"What to optimize: a type of problem and its settings."`
+	Algorithm     catalog.Algorithm `json:"algorithm" default:"auto" doc:"How to search: a type of algorithm and its settings."`
+	Seed          uint64            `json:"seed" default:"1" doc:"Determines all random choices."`
+	Threads       int               `json:"threads" default:"0" min:"0" max:"1024" doc:"Threads that search one problem; 0 means all cores. Set it for a replay that must repeat on another machine."`
+	FrontSize     int               `json:"front_size" default:"100" min:"0" doc:"The most points in a result; 0 means every point found."`
+	Mode          string            `json:"mode" enum:"live,replay,catch-up" doc:"How changes and search take turns. The default is live if a source is unbounded, else replay."`
+	Step          time.Duration     `json:"step" min:"0s" doc:"In replay, the event time that one step covers. By default a step is a distinct time, or a file without times."`
+	Settle        Budget            `json:"settle" default:"200ms" doc:"The search after each replay step, and after the input ends: a duration, or a number of evaluations, which repeats exactly."`
+	PublishEvery  time.Duration     `json:"publish_every" default:"250ms" min:"10ms" doc:"In live mode, the least time between results that only improve on the last."`
+	Snapshot      string            `json:"snapshot" path:"true" doc:"A folder for snapshots. A job that has one resumes where it stopped."`
+	SnapshotEvery time.Duration     `json:"snapshot_every" default:"2s" min:"10ms" doc:"The least time between snapshots. Large ones are spaced to take a twentieth of the time."`
+	Keys          []string          `json:"keys" doc:"Keeps a copy of the problem for each key. A change picks its copy by the Kafka header or the column named key. By default there is one, without a key."`
+	Shards        int               `json:"shards" default:"1" min:"1" max:"256" doc:"The groups that the keys are dealt into, which a runner may run in parallel."`
+}
+
+// Budget is an amount of search: a time or, if not zero, a number of evaluations.
+type Budget struct {
+	Time        time.Duration
+	Evaluations int64
+}
+
+// UnmarshalText reads a duration such as 200ms, or a whole number of evaluations.
+func (b *Budget) UnmarshalText(text []byte) error {
+	plain := strings.NewReplacer("_", "", " ", "").Replace(string(text))
+	if n, err := strconv.ParseFloat(plain, 64); err == nil && n >= 1 && n <= 1e15 && n == float64(int64(n)) {
+		*b = Budget{Evaluations: int64(n)}
+	} else if d, err := time.ParseDuration(plain); err == nil && d > 0 {
+		*b = Budget{Time: d}
+	} else {
+		return fmt.Errorf("expected a positive duration such as 200ms, or a number of evaluations such as 100000, got %.40q", text)
+	}
+	return nil
+}
+
+// MarshalText writes what UnmarshalText reads.
+func (b Budget) MarshalText() ([]byte, error) {
+	if b.Evaluations > 0 {
+		return strconv.AppendInt(nil, b.Evaluations, 10), nil
+	}
+	return []byte(b.Time.String()), nil
+}
+
+// Validate checks the settings against each other, without loading the problem.
+func (c OptimizeConfig) Validate() error {
+	switch {
+	case c.Problem == nil:
+		return settings.Errorf("problem", "is missing")
+	case !slices.Contains([]string{"", Live, Replay, CatchUp}, c.Mode):
+		return settings.Errorf("mode", "%q is not live, replay or catch-up", c.Mode)
+	case c.Step > 0 && c.Step < time.Millisecond:
+		return settings.Errorf("step", "event times are kept to the millisecond, so a step must be at least 1ms")
+	case len(c.Keys) > maxKeys:
+		return settings.Errorf("keys", "%d keys are more than the limit of %d", len(c.Keys), maxKeys)
+	case len(slices.Compact(slices.Sorted(slices.Values(c.Keys)))) < len(c.Keys):
+		return settings.Errorf("keys", "a key is listed twice")
+	}
+	return nil
+}
+
+func (c OptimizeConfig) keys() []string {
+	if len(c.Keys) == 0 {
+		return []string{""}
+	}
+	return c.Keys
+}
+
+// hashKey is 0 for the problem without a key, which so has the seed as given.
+func hashKey(key string) uint64 {
+	if key == "" {
+		return 0
+	}
+	h := fnv.New64a()
+	h.Write([]byte(key))
+	return h.Sum64()
+}
+
+// shardOf depends on nothing but the key, so that keys can be added between runs.
+func shardOf(key string, shards int) int { return int(hashKey(key) % uint64(shards)) }
+
+func (c OptimizeConfig) shard(index, inputs int) shard.Config {
+	threads := c.Threads
+	if threads == 0 {
+		threads = runtime.GOMAXPROCS(0)
+	}
+	identity := sha256.New()
+	fmt.Fprintln(identity, settings.NameOf(c.Problem))
+	for _, file := range settings.Files(c.Problem) {
+		fmt.Fprintf(identity, "%x\n", sha256.Sum256(file))
+	}
+	all := sha256.Sum256(fmt.Appendln(nil, settings.Values(c.Problem), settings.NameOf(c.Algorithm), settings.Values(c.Algorithm), c.Seed, threads))
+
+	return shard.Config{
+		Index: index, Shards: c.Shards, Inputs: inputs,
+		Keys: slices.DeleteFunc(slices.Clone(c.keys()), func(key string) bool { return shardOf(key, c.Shards) != index }),
+		Mode: shard.Mode(c.Mode), Step: c.Step, Settle: shard.Budget(c.Settle), FrontSize: c.FrontSize, PublishEvery: c.PublishEvery,
+		ProblemName: c.ProblemName, AlgorithmName: settings.NameOf(c.Algorithm),
+		Identity: fmt.Sprintf("%x", identity.Sum(nil)), Settings: fmt.Sprintf("%x", all),
+		NewProblem: c.Problem.Load,
+		NewOptimizer: func(p optim.Problem, key string) (optim.Optimizer, error) {
+			return c.Algorithm.New(p, optim.Options{Seed: c.Seed ^ hashKey(key), Threads: threads})
+		},
+	}
+}

@@ -1,0 +1,39 @@
+package transforms
+
+import (
+	"reflect"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/driftfront/driftfront/schemas"
+)
+
+func init() { beam.RegisterType(reflect.TypeFor[dealFn]()) }
+
+// dealFn gives each shard its records of a batch. Every shard gets the range,
+// even with no record in it, so that each knows how far the source has come.
+type dealFn struct{ Shards int }
+
+func (fn *dealFn) ProcessElement(data []byte, emit func(int, []byte)) error {
+	if fn.Shards == 1 {
+		emit(0, data)
+		return nil
+	}
+	b, err := schemas.DecodeBatch(data)
+	if err != nil {
+		return err
+	}
+	records := make([][]schemas.Record, fn.Shards)
+	for _, r := range b.Records {
+		if r.Reason == "" {
+			b.Time = max(b.Time, r.Time)
+		}
+		index := shardOf(r.Key, fn.Shards)
+		records[index] = append(records[index], r)
+	}
+	for index := range records {
+		b.Records = records[index]
+		emit(index, b.Encode())
+	}
+	return nil
+}

@@ -1,0 +1,224 @@
+package transforms
+
+import (
+	"sync"
+	"time"
+
+	"github.com/driftfront/driftfront/internal/control"
+	"github.com/driftfront/driftfront/internal/settings"
+	"github.com/driftfront/driftfront/internal/sink"
+	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/schemas"
+	"github.com/driftfront/driftfront/transforms/internal/shard"
+	"github.com/driftfront/driftfront/transforms/internal/snapshot"
+)
+
+const (
+	// turnLimit ends a replay's bundle, since results leave only with its end.
+	turnLimit = 100 * time.Millisecond
+	// maxLag is how many messages of a stream may wait for a sink.
+	maxLag = 32
+	// Saving a shard may take a twentieth of the time.
+	savingShare = 20
+)
+
+// host is a shard on a worker, with what the shard needs from the job.
+type host struct {
+	mu    sync.Mutex
+	job   *control.Job
+	cfg   OptimizeConfig
+	index int
+	shard *shard.Shard
+	mark  mark
+	out   outputs
+	// pace is nil unless the shard can ask for ticks.
+	pace       *control.Pace
+	leastDelay time.Duration
+
+	baseBytes, logBytes int
+	worked, rebaseCost  time.Duration
+
+	commits       bool
+	snapshots     int64
+	savedRevision int64
+	nextSnapshot  time.Time
+}
+
+// start builds the shard from Beam's state or, without a base, from its snapshot.
+func (h *host) start(job *control.Job, fn *optimizeFn, index int, lastEpoch int64, base []byte, log [][]byte) (err error) {
+	if h.job == nil {
+		h.job, h.index, h.commits = job, index, fn.Commits
+		job.Own(h)
+	}
+	if err := h.closeShard(); err != nil {
+		return err
+	}
+	if h.cfg, err = settings.Unpack[OptimizeConfig](fn.Config); err != nil {
+		return err
+	}
+	if fn.Ticks && job.Local {
+		h.pace = job.Pace(fn.Name, h.cfg.Shards)
+	}
+	saved, err := shard.Load(base)
+	if saved == nil {
+		saved, err = latestSnapshot(h.cfg, index, func(string, ...any) {}) // the launcher has warned
+	}
+	if err != nil {
+		return err
+	}
+	if h.mark.Epoch, err = h.nextEpoch(max(lastEpoch, h.mark.Epoch)); err != nil {
+		return err
+	}
+	if h.shard, err = shard.New(h.cfg.shard(index, fn.Inputs), h, h.mark.Epoch, saved); err != nil {
+		return err
+	}
+	h.savedRevision = 0
+	for _, element := range log {
+		b, err := schemas.DecodeBatch(element)
+		if err != nil {
+			return err
+		}
+		h.shard.Receive(b)
+	}
+	return nil
+}
+
+// nextEpoch must not come from Beam's state alone, which rolls back. Without a
+// folder to count in, the clock serves; a replay that does not resume is epoch 1,
+// so that it repeats.
+func (h *host) nextEpoch(last int64) (int64, error) {
+	switch {
+	case h.cfg.Snapshot != "":
+		return snapshot.Of(h.cfg.Snapshot, h.index).NextEpoch()
+	case last == 0 && h.cfg.Mode == Replay:
+		return 1, nil
+	default:
+		return max(last+1, time.Now().Unix()), nil
+	}
+}
+
+// takeTick reports whether a tick is fresh. Unpaced ticks queue up behind a
+// slice; their least delay so far stands for the offset between the clocks.
+func (h *host) takeTick(made time.Time) bool {
+	if h.pace != nil {
+		h.pace.Received(h.index)
+		return true
+	}
+	delay := time.Since(made)
+	if h.leastDelay == 0 || delay < h.leastDelay {
+		h.leastDelay = delay
+	}
+	return delay-h.leastDelay < 2*tickPeriod
+}
+
+func (h *host) work(tick bool) error {
+	turn := shard.Turn{Tick: tick}
+	if h.pace != nil {
+		// The next tick travels while this turn runs.
+		h.pace.Want(h.index, h.shard.Wake())
+		if turn.Limit = turnLimit; !tick {
+			turn.Limit = time.Millisecond
+		}
+	}
+	start := time.Now()
+	if err := h.shard.Work(turn); err != nil {
+		return err
+	}
+	h.worked += time.Since(start)
+	if err := h.snapshot(); err != nil || h.pace == nil {
+		return err
+	}
+	wake := h.shard.Wake()
+	if h.unsaved() && (wake.IsZero() || h.nextSnapshot.Before(wake)) {
+		wake = h.nextSnapshot
+	}
+	if h.pace.Want(h.index, wake); h.shard.Done() {
+		h.pace.Done(h.index)
+	}
+	return nil
+}
+
+func (h *host) unsaved() bool { return h.cfg.Snapshot != "" && h.shard.Revision() != h.savedRevision }
+
+// snapshot saves the shard if that is due.
+func (h *host) snapshot() error {
+	start := time.Now()
+	if !h.unsaved() || start.Before(h.nextSnapshot) && !h.shard.Done() {
+		return nil
+	}
+	state, err := h.shard.Save(shard.SaveOptions{Algorithm: true})
+	if err != nil {
+		return err
+	}
+	h.snapshots++
+	folder := snapshot.Of(h.cfg.Snapshot, h.index)
+	name, err := folder.Stage(h.mark.Epoch, h.snapshots, state)
+	if err != nil {
+		return err
+	}
+	h.savedRevision, h.nextSnapshot = h.shard.Revision(), start.Add(max(h.cfg.SnapshotEvery, savingShare*time.Since(start)))
+	if !h.commits {
+		return folder.Commit(name)
+	}
+	results, rejections := h.shard.Sequences()
+	needs := map[string]int64{sink.RejectionStream(h.index): rejections}
+	for key, sequence := range results {
+		needs[sink.ResultStream(key)] = sequence
+	}
+	h.out.checkpoint(checkpoint{Shard: h.index, Name: name, Epoch: h.mark.Epoch, Needs: needs})
+	return nil
+}
+
+func (h *host) closeShard() error {
+	if h.shard == nil {
+		return nil
+	}
+	defer func() { h.shard = nil }()
+	return h.shard.Close()
+}
+
+// Close leaves a shard alone that is still at work: the job has failed then.
+func (h *host) Close() error {
+	if !h.mu.TryLock() {
+		return nil
+	}
+	defer h.mu.Unlock()
+	return h.closeShard()
+}
+
+func (h *host) Now() time.Time { return time.Now() }
+
+func (h *host) Stopping() bool { return h.job.Stopping().Err() != nil }
+
+func (h *host) Publish(r schemas.Result, p optim.Problem) {
+	if h.job.Observer != nil {
+		h.job.Observer.Published(h.cfg.Name, r, p)
+	}
+	h.out.result(r)
+}
+
+func (h *host) Reject(r schemas.Rejections) {
+	if h.job.Observer != nil {
+		h.job.Observer.Rejected(r.Records)
+	}
+	h.out.rejections(r)
+}
+
+func (h *host) ResultsBehind(key string, sequence int64) bool {
+	return h.behind(sink.ResultStream(key), sequence)
+}
+
+func (h *host) RejectionsBehind(sequence int64) bool {
+	return h.behind(sink.RejectionStream(h.index), sequence)
+}
+
+// behind is never true without paced ticks: nothing would wake the shard again.
+func (h *host) behind(stream string, sequence int64) bool {
+	return h.pace != nil && h.job.Outlet(h.cfg.Name).Lag(stream, h.mark.Epoch, sequence) >= maxLag
+}
+
+func (h *host) Consumed(source string, partition int, offset int64) {
+	h.job.Feed(source).Consumed(consumer{h.cfg.Name, h.index}, partition, offset)
+}
+
+func (h *host) Warnf(format string, args ...any) { h.job.Warnf(h.cfg.Name, format, args...) }

@@ -1,0 +1,109 @@
+package shard
+
+import (
+	"maps"
+	"time"
+)
+
+const (
+	// changeGap is the least time between two versions. Changes that come
+	// faster are coalesced.
+	changeGap = 15 * time.Millisecond
+	// A version may cost a fifth of the time, so that the search goes on.
+	changeShare = 5
+	// rest is how long a converged problem waits between slices.
+	rest = 3 * time.Second
+)
+
+// pace is when a live problem may next do each thing.
+type pace struct {
+	nextChange, nextPublish, nextSearch time.Time
+	// unpublished says that the front or its positions have moved.
+	unpublished bool
+}
+
+// workLive publishes changes at once, and improvements at a bounded rate.
+func (s *Shard) workLive(tick bool) error {
+	if !s.rejectionsBehind() {
+		if _, err := s.consume(); err != nil {
+			return err
+		}
+	}
+	if tick {
+		if err := s.searchLive(); err != nil {
+			return err
+		}
+	}
+	positions := s.positions()
+	for _, p := range s.problems {
+		start := s.host.Now()
+		// The first result is the problem as loaded or restored, after one slice.
+		if p.sequence == 0 && !p.unpublished || s.resultsBehind(p) {
+			continue
+		}
+		if p.sequence > 0 && p.Waiting == 0 && !maps.Equal(p.positions, positions) {
+			p.positions, p.unpublished = positions, true
+		}
+		changed := p.sequence > 0 && p.Waiting > 0 && !start.Before(p.nextChange)
+		if changed {
+			if err := s.apply(p); err != nil {
+				return err
+			}
+			p.nextSearch = time.Time{}
+		} else if !p.unpublished || start.Before(p.nextPublish) {
+			continue
+		}
+		s.publish(p)
+		pause := changeShare * s.host.Now().Sub(start) * time.Duration(len(s.problems))
+		p.unpublished, p.nextPublish = false, start.Add(max(s.cfg.PublishEvery, pause))
+		if changed {
+			p.nextChange = start.Add(max(changeGap, pause))
+		}
+	}
+	return nil
+}
+
+// searchLive gives one slice to the next problem that is not resting.
+func (s *Shard) searchLive() error {
+	for range s.problems {
+		p := s.problems[s.nextInLine]
+		s.nextInLine = (s.nextInLine + 1) % len(s.problems)
+		if s.host.Now().Before(p.nextSearch) {
+			continue
+		}
+		_, err := s.search(p, Budget{Time: slice})
+		p.unpublished = p.unpublished || p.Progress.Improved || p.sequence == 0
+		if p.Progress.Converged {
+			p.nextSearch = s.host.Now().Add(rest)
+		}
+		return err
+	}
+	return nil
+}
+
+func (s *Shard) wakeLive(now time.Time) time.Time {
+	wake := now.Add(rest)
+	sooner := func(t time.Time) {
+		if t.Before(wake) {
+			wake = t
+		}
+	}
+	if s.inbox.ready(false) { // held up by the rejected output
+		sooner(now.Add(slice))
+	}
+	for _, p := range s.problems {
+		sooner(p.nextSearch)
+		switch {
+		case s.resultsBehind(p):
+			sooner(now.Add(5 * slice))
+		case p.Waiting > 0:
+			sooner(p.nextChange)
+		case p.unpublished:
+			sooner(p.nextPublish)
+		}
+	}
+	if wake.Before(now) {
+		return now
+	}
+	return wake
+}

@@ -1,0 +1,156 @@
+package shard
+
+import (
+	"bytes"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/driftfront/driftfront/internal/changes"
+	"github.com/driftfront/driftfront/internal/result"
+	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/schemas"
+)
+
+// Change is an accepted change, as snapshots store it.
+type Change struct {
+	Stamp   Stamp
+	Kind    schemas.Kind
+	Payload []byte
+	// Era is the number of structural changes before this one.
+	Era int
+
+	decoded optim.Change
+}
+
+// Counters is a problem's history in numbers.
+type Counters struct {
+	Version int64
+	// Applied counts the accepted changes in Version, and Waiting those since.
+	Applied, Waiting int64
+	// EventTime and WaitingTime are the highest stamp times among them.
+	EventTime, WaitingTime int64
+	Progress               optim.Progress
+	Searched               time.Duration
+	// Due says that a result is owed, once the budget Left is spent.
+	Due  bool
+	Left Budget
+}
+
+// problem is one optimizer and the changes that made its problem.
+type problem struct {
+	key       string
+	data      optim.Problem
+	optimizer optim.Optimizer
+	Counters
+
+	// A problem is its definition, its structural changes, and the winning change
+	// of each slot. Those that wait are coalesced the same way.
+	structure        []*Change
+	winners, waiting map[optim.Slot]*Change
+
+	sequence  int64
+	positions map[string]int64 // what Version reflects
+	warned    []string
+
+	chunk int64 // evaluations that take about a slice
+	pace        // in live mode
+}
+
+func (p *problem) accept(c *Change) error {
+	var slot optim.Slot
+	var err error
+	if c.decoded, err = changes.Decode(c.Kind, c.Payload); err == nil {
+		slot, err = optim.Check(p.data, p.optimizer, c.decoded)
+	}
+	if err != nil {
+		return badChange{err}
+	}
+	p.Waiting, p.WaitingTime, c.Era = p.Waiting+1, max(p.WaitingTime, c.Stamp.Time), len(p.structure)
+	if slot == optim.Structural {
+		c.Payload = bytes.Clone(c.Payload)
+		p.structure = append(p.structure, c)
+		return p.passOn(c)
+	}
+	rival := p.waiting[slot]
+	if rival == nil {
+		rival = p.winners[slot]
+	}
+	// Records of one message share a stamp, and the later one wins.
+	if rival == nil || c.Stamp.compare(rival.Stamp) >= 0 {
+		c.Payload = bytes.Clone(c.Payload) // or it would keep its whole batch in memory
+		p.waiting[slot] = c
+	}
+	return nil
+}
+
+// inOrder lists changes by stamp, then by slot.
+func inOrder(bySlot map[optim.Slot]*Change) []*Change {
+	list := make([]*Change, 0, len(bySlot))
+	for _, slot := range slices.Sorted(maps.Keys(bySlot)) {
+		list = append(list, bySlot[slot])
+	}
+	slices.SortStableFunc(list, func(a, b *Change) int { return a.Stamp.compare(b.Stamp) })
+	return list
+}
+
+// passOn gives the optimizer the waiting changes, and then any others.
+func (p *problem) passOn(then ...*Change) error {
+	var batch []optim.Change
+	for _, c := range append(inOrder(p.waiting), then...) {
+		batch, c.decoded = append(batch, c.decoded), nil
+	}
+	maps.Copy(p.winners, p.waiting)
+	clear(p.waiting)
+	return optim.Apply(p.optimizer, batch)
+}
+
+// apply makes the next version, if changes wait.
+func (s *Shard) apply(p *problem) error {
+	p.positions = s.positions()
+	if p.Waiting == 0 {
+		return nil
+	}
+	p.Version, p.Applied, p.Waiting, p.EventTime = p.Version+1, p.Applied+p.Waiting, 0, p.WaitingTime
+	p.Progress.Converged = false
+	return p.passOn()
+}
+
+// search gives the optimizer a budget, and returns the time it took.
+func (s *Shard) search(p *problem, budget Budget) (time.Duration, error) {
+	start := s.host.Now()
+	step := optim.Budget{Evaluations: budget.Evaluations}
+	if budget.Evaluations == 0 {
+		end := start.Add(budget.Time)
+		step.Expired = func() bool { return !s.host.Now().Before(end) }
+	}
+	progress, err := p.optimizer.Step(step)
+	took := s.host.Now().Sub(start)
+	p.Progress, p.Searched = progress, p.Searched+took
+	return took, err
+}
+
+func (s *Shard) publish(p *problem) {
+	r := result.New(s.cfg.ProblemName, s.cfg.AlgorithmName, p.data, p.optimizer.Front(s.cfg.FrontSize), p.Progress)
+	p.sequence++
+	s.revision++
+	r.Key, r.Epoch, r.Sequence, r.Version, r.ChangesApplied = p.key, s.epoch, p.sequence, p.Version, p.Applied
+	r.SearchSeconds = math.Round(p.Searched.Seconds()*1e6) / 1e6
+	maps.Copy(r.Positions, p.positions)
+	if p.EventTime != 0 {
+		r.EventTime = time.UnixMilli(p.EventTime).UTC().Format(time.RFC3339Nano)
+	}
+
+	warnings := result.Texts(r, "warnings")
+	if !r.Feasible {
+		warnings = append(slices.Clip(warnings), result.Reason(r))
+	}
+	for _, w := range warnings {
+		if !slices.Contains(p.warned, w) {
+			s.host.Warnf("%s", w)
+		}
+	}
+	p.warned = warnings
+	s.host.Publish(r, p.data)
+}

@@ -1,0 +1,211 @@
+// Package shard is the logic of the Optimize transform, free of Beam: it puts
+// changes in order, checks and coalesces them, drives the optimizers of a group
+// of problems, and decides when to publish.
+package shard
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/schemas"
+)
+
+// Mode says how changes and search take turns.
+type Mode string
+
+// The modes. See transforms.OptimizeConfig.
+const (
+	Live    Mode = "live"
+	Replay  Mode = "replay"
+	CatchUp Mode = "catch-up"
+)
+
+// Budget is an amount of search. One of its fields is set.
+type Budget struct {
+	Time        time.Duration
+	Evaluations int64
+}
+
+// Config describes one shard.
+type Config struct {
+	Index, Shards int
+	// Keys names the shard's problems.
+	Keys []string
+	// Inputs is the number of sources.
+	Inputs int
+
+	Mode         Mode
+	Step         time.Duration
+	Settle       Budget
+	FrontSize    int
+	PublishEvery time.Duration
+
+	ProblemName, AlgorithmName string
+	// Identity tells problems apart: a state with another is refused. Settings
+	// tells configurations apart: a state with another keeps its solutions only.
+	Identity, Settings string
+
+	NewProblem   func() (optim.Problem, error)
+	NewOptimizer func(p optim.Problem, key string) (optim.Optimizer, error)
+}
+
+// Host is what a shard runs in.
+type Host interface {
+	Now() time.Time
+	// Stopping says that the shard should finish with what it has, quickly. It
+	// may be called from several goroutines.
+	Stopping() bool
+	// Publish takes a result, and lends the problem at its version.
+	Publish(r schemas.Result, p optim.Problem)
+	Reject(r schemas.Rejections)
+	// ResultsBehind and RejectionsBehind say that the sinks need time before
+	// they get anything after sequence.
+	ResultsBehind(key string, sequence int64) bool
+	RejectionsBehind(sequence int64) bool
+	// Consumed reports progress in a partition.
+	Consumed(source string, partition int, offset int64)
+	Warnf(format string, args ...any)
+}
+
+// Shard holds the problems of one key of the Optimize transform.
+type Shard struct {
+	cfg   Config
+	host  Host
+	epoch int64
+
+	inbox    inbox
+	problems []*problem
+	byKey    map[string]*problem
+
+	rejected          []schemas.Rejection
+	rejectionSequence int64
+
+	// The replay step that is being filled, if any change has joined it.
+	stepOpen bool
+	stepTime int64
+
+	nextInLine int // the problem that gets the next live slice
+
+	lastRound, done bool
+	revision        int64
+}
+
+// New starts a shard in the given epoch, from a saved state or, if that is nil,
+// from the problem as loaded.
+func New(cfg Config, host Host, epoch int64, saved *State) (*Shard, error) {
+	s := &Shard{cfg: cfg, host: host, epoch: epoch, inbox: inbox{inputs: cfg.Inputs}, byKey: map[string]*problem{}}
+	if saved == nil {
+		saved = &State{}
+	} else if err := saved.Fits(cfg); err != nil {
+		return nil, err
+	}
+	for _, key := range cfg.Keys {
+		p, err := s.newProblem(key, saved)
+		if err != nil {
+			return nil, errors.Join(err, s.Close())
+		}
+		s.problems, s.byKey[key] = append(s.problems, p), p
+	}
+	for key := range saved.Problems {
+		if s.byKey[key] == nil {
+			host.Warnf("the snapshot's problem %q is no longer among the keys, and is left behind", key)
+		}
+	}
+	s.stepOpen, s.stepTime = saved.StepOpen, saved.StepTime
+	if err := s.inbox.restore(saved); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// Receive takes a batch, in any order and any number of times. Work acts on it.
+func (s *Shard) Receive(b schemas.Batch) { s.inbox.add(b) }
+
+// Turn is one call of Work.
+type Turn struct {
+	// Tick allows a live shard a slice of search.
+	Tick bool
+	// Limit is when a shard that is settling should return, if it is not zero.
+	Limit time.Duration
+}
+
+// Work does what is due.
+func (s *Shard) Work(turn Turn) (err error) {
+	switch {
+	case s.done:
+		return nil
+	case s.cfg.Mode == Live && !s.inbox.complete():
+		err = s.workLive(turn.Tick)
+	default:
+		err = s.workInSteps(turn.Limit)
+	}
+	s.flushRejected()
+	for _, p := range s.inbox.partitions {
+		s.host.Consumed(p.Source, p.Partition, p.Offset)
+	}
+	return err
+}
+
+// Wake returns when the shard next has work that no batch will prompt, or zero.
+func (s *Shard) Wake() time.Time {
+	switch now := s.host.Now(); {
+	case s.done:
+		return time.Time{}
+	case s.cfg.Mode == Live && !s.inbox.complete():
+		return s.wakeLive(now)
+	case s.behind():
+		return now.Add(slice)
+	case s.settling() != nil || s.inbox.complete() || s.inbox.ready(s.ordered()):
+		return now
+	default:
+		return time.Time{}
+	}
+}
+
+// Done reports that every input has ended and the last results are published.
+func (s *Shard) Done() bool { return s.done }
+
+// Revision grows whenever there is something new for a snapshot.
+func (s *Shard) Revision() int64 { return s.revision }
+
+// Sequences returns the last sequence of each key's results, and of the rejections.
+func (s *Shard) Sequences() (results map[string]int64, rejections int64) {
+	results = map[string]int64{}
+	for _, p := range s.problems {
+		results[p.key] = p.sequence
+	}
+	return results, s.rejectionSequence
+}
+
+// Close releases what the problems and optimizers hold.
+func (s *Shard) Close() error {
+	var errs []error
+	for _, p := range s.problems {
+		errs = append(errs, closeAll(p.optimizer, p.data))
+	}
+	s.problems, s.done = nil, true
+	return errors.Join(errs...)
+}
+
+func closeAll(holders ...any) error {
+	var errs []error
+	for _, h := range holders {
+		if c, ok := h.(io.Closer); ok {
+			errs = append(errs, c.Close())
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (s *Shard) positions() map[string]int64 {
+	positions := map[string]int64{}
+	for _, p := range s.inbox.partitions {
+		if p.known {
+			positions[fmt.Sprintf("%s/%d", p.Source, p.Partition)] = p.Offset
+		}
+	}
+	return positions
+}

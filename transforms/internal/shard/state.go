@@ -1,0 +1,191 @@
+package shard
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/driftfront/driftfront/internal/changes"
+	"github.com/driftfront/driftfront/optim"
+)
+
+// storedVariables bounds the solutions kept beside an algorithm's own state.
+const storedVariables = 200_000
+
+// State is a shard at one moment. It is stored with encoding/gob, so fields may
+// be added to it and to the types within it, but never renamed or retyped.
+type State struct {
+	Identity, Settings string
+	Shards             int
+	Places             []Place
+	Problems           map[string]ProblemState
+	StepOpen           bool
+	StepTime           int64
+	// Unconsumed holds encoded batches that no source will send again.
+	Unconsumed [][]byte
+}
+
+// ProblemState has three parts: the problem, as its changes; the solutions; and
+// the algorithm's state, which may be discarded.
+type ProblemState struct {
+	Counters                    Counters
+	Positions                   map[string]int64
+	Structure, Winners, Waiting []*Change
+	Solutions                   [][]float64
+	Algorithm                   []byte
+}
+
+// SaveOptions chooses what a State holds beyond problems, solutions and positions.
+type SaveOptions struct {
+	// Algorithm includes what the search needs to continue exactly.
+	Algorithm bool
+	// Inbox includes the batches not yet consumed, for a recovery in which the
+	// sources do not go back.
+	Inbox bool
+}
+
+// Save encodes the shard's State.
+func (s *Shard) Save(opts SaveOptions) ([]byte, error) {
+	state := State{
+		Identity: s.cfg.Identity, Settings: s.cfg.Settings, Shards: s.cfg.Shards,
+		Problems: map[string]ProblemState{}, StepOpen: s.stepOpen, StepTime: s.stepTime,
+	}
+	for _, p := range s.inbox.partitions {
+		if p.known {
+			state.Places = append(state.Places, p.Place)
+		}
+	}
+	if opts.Inbox {
+		state.Unconsumed = s.inbox.unconsumed()
+	}
+	for _, p := range s.problems {
+		saved := ProblemState{
+			Counters: p.Counters, Positions: p.positions,
+			Structure: p.structure, Winners: inOrder(p.winners), Waiting: inOrder(p.waiting),
+		}
+		if one := p.optimizer.Front(1).Variables; len(one) > 0 {
+			saved.Solutions = p.optimizer.Front(max(s.cfg.FrontSize, 100, storedVariables/max(len(one[0]), 1))).Variables
+		}
+		if opts.Algorithm {
+			var err error
+			if saved.Algorithm, err = p.optimizer.Snapshot(); err != nil {
+				return nil, err
+			}
+		}
+		state.Problems[p.key] = saved
+	}
+	var b bytes.Buffer
+	err := gob.NewEncoder(&b).Encode(state)
+	return b.Bytes(), err
+}
+
+// Load decodes what Save made. It returns nil for no data.
+func Load(data []byte) (*State, error) {
+	if len(data) == 0 {
+		return nil, nil
+	}
+	var state State
+	return &state, gob.NewDecoder(bytes.NewReader(data)).Decode(&state)
+}
+
+// Fits says why a shard with this configuration cannot take the state, if so.
+func (st *State) Fits(cfg Config) error {
+	switch {
+	case st.Identity != cfg.Identity:
+		return errors.New("the snapshot is of another problem, or of other problem files: name a new folder to start afresh")
+	case st.Shards != cfg.Shards:
+		return fmt.Errorf("the snapshot was taken with shards: %d, not %d", st.Shards, cfg.Shards)
+	}
+	return nil
+}
+
+func (s *Shard) newProblem(key string, state *State) (*problem, error) {
+	data, err := s.cfg.NewProblem()
+	if err != nil {
+		return nil, err
+	}
+	saved, resumed := state.Problems[key]
+	p := &problem{
+		key: key, data: data, Counters: saved.Counters, positions: saved.Positions, structure: saved.Structure,
+		winners: map[optim.Slot]*Change{}, waiting: map[optim.Slot]*Change{},
+	}
+	if s.cfg.Mode != Replay {
+		p.Due = false
+	} else if !resumed {
+		p.Due, p.Left = true, s.cfg.Settle // version 0
+	}
+	preference, err := p.rebuild(saved.Winners)
+	if err == nil {
+		p.optimizer, err = s.cfg.NewOptimizer(data, key)
+	}
+	if err == nil && resumed {
+		err = s.resume(p, saved, state.Settings == s.cfg.Settings, preference)
+	}
+	if err != nil {
+		return nil, errors.Join(err, closeAll(p.optimizer, data))
+	}
+	return p, nil
+}
+
+// rebuild applies the stored changes to a problem as loaded. It returns the
+// reference points among them, which are for the optimizer.
+func (p *problem) rebuild(winners []*Change) (preference optim.ReferencePoints, err error) {
+	// A structural change goes behind the winners of its era.
+	history := slices.Concat(winners, p.structure)
+	slices.SortStableFunc(history, func(a, b *Change) int { return cmp.Compare(a.Era, b.Era) })
+	var batch []optim.Change
+	for _, c := range history {
+		change, err := changes.Decode(c.Kind, c.Payload)
+		if points, ok := change.(optim.ReferencePoints); ok && err == nil {
+			preference, p.winners[optim.PreferenceSlot] = points, c
+			continue
+		}
+		var slot optim.Slot
+		if err == nil {
+			slot, err = p.data.Check(change)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the snapshot holds a change that the problem does not take: %w", err)
+		}
+		if batch = append(batch, change); slot != optim.Structural {
+			p.winners[slot] = c
+			continue
+		}
+		p.data.Apply(batch)
+		batch = nil
+	}
+	if len(batch) > 0 {
+		p.data.Apply(batch)
+	}
+	return preference, nil
+}
+
+func (s *Shard) resume(p *problem, saved ProblemState, sameSettings bool, preference optim.ReferencePoints) error {
+	exact := sameSettings && saved.Algorithm != nil
+	if exact {
+		if err := p.optimizer.Restore(saved.Algorithm); err != nil {
+			s.host.Warnf("the search continues from the snapshot's solutions alone: %v", err)
+			exact = false
+		}
+	}
+	if !exact {
+		if err := p.optimizer.Seed(saved.Solutions); err != nil {
+			return fmt.Errorf("the snapshot's solutions do not fit the problem: %w", err)
+		}
+	}
+	if o, ok := p.optimizer.(optim.Interactive); ok && p.winners[optim.PreferenceSlot] != nil {
+		if err := o.Prefer(preference); err != nil {
+			return err
+		}
+	}
+	for _, c := range saved.Waiting {
+		if err := p.accept(c); err != nil {
+			s.host.Warnf("a change in the snapshot is dropped: %v", err)
+		}
+	}
+	p.Waiting = saved.Counters.Waiting
+	return nil
+}

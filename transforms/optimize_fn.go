@@ -1,0 +1,158 @@
+package transforms
+
+import (
+	"crypto/rand"
+	"fmt"
+	"reflect"
+	"time"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/state"
+
+	"github.com/driftfront/driftfront/internal/control"
+	"github.com/driftfront/driftfront/schemas"
+	"github.com/driftfront/driftfront/transforms/internal/shard"
+)
+
+func init() {
+	beam.RegisterType(reflect.TypeFor[optimizeFn]())
+	beam.RegisterType(reflect.TypeFor[mark]())
+}
+
+// A new base is written when the log outgrows it, or after much search.
+const (
+	rebaseBytes  = 8 << 20
+	rebaseSearch = 10 * time.Second
+)
+
+// optimizeFn hosts the shards. Decoding one for each bundle would cost more
+// than its slice of search, so the worker keeps it, and Beam's state holds what
+// is needed to rebuild it: a base, and the batches received since.
+type optimizeFn struct {
+	Job, Name string
+	Config    []byte
+	Inputs    int
+	Ticks     bool
+	// Commits says that a commitFn follows, so snapshots are only staged here.
+	Commits bool
+
+	Mark state.Value[mark]
+	Base state.Value[[]byte]
+	Log  state.Bag[[]byte]
+
+	checked map[int]bool // the shards that this bundle has compared with their marks
+}
+
+// mark changes with every bundle. If the worker's shard has another, Beam has
+// rolled the state back or moved the key, and the shard is rebuilt.
+type mark struct {
+	Token string
+	Epoch int64
+}
+
+func newOptimizeFn(job, name string, config []byte, inputs int) *optimizeFn {
+	return &optimizeFn{
+		Job: job, Name: name, Config: config, Inputs: inputs,
+		Mark: state.MakeValueState[mark]("mark"), Base: state.MakeValueState[[]byte]("base"), Log: state.MakeBagState[[]byte]("log"),
+	}
+}
+
+// outputs are the emitters of one call.
+type outputs struct {
+	result     func(schemas.Result)
+	rejections func(schemas.Rejections)
+	checkpoint func(checkpoint)
+}
+
+func (fn *optimizeFn) StartBundle(func(schemas.Result), func(schemas.Rejections), func(checkpoint)) {
+	fn.checked = map[int]bool{}
+}
+
+func (fn *optimizeFn) ProcessElement(sp state.Provider, index int, element []byte,
+	result func(schemas.Result), rejections func(schemas.Rejections), staged func(checkpoint),
+) error {
+	job := control.Find(fn.Job)
+	h := control.Part[host](job, consumer{fn.Name, index})
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.out = outputs{result, rejections, staged}
+
+	err := job.Aborted().Err()
+	if err == nil && !fn.checked[index] {
+		fn.checked[index], err = true, fn.attach(sp, job, h, index)
+	}
+	if err == nil {
+		err = fn.process(sp, h, element)
+	}
+	if err != nil {
+		return job.Fail(fmt.Errorf("%s: %w", fn.Name, err))
+	}
+	return nil
+}
+
+// attach makes sure that the worker's shard is the one that Beam's state describes.
+func (fn *optimizeFn) attach(sp state.Provider, job *control.Job, h *host, index int) error {
+	stored, recovering, err := fn.Mark.Read(sp)
+	if err != nil {
+		return err
+	}
+	if h.shard == nil || stored != h.mark {
+		var base []byte
+		var log [][]byte
+		if recovering {
+			if base, _, err = fn.Base.Read(sp); err != nil {
+				return err
+			}
+			if log, _, err = fn.Log.Read(sp); err != nil {
+				return err
+			}
+		}
+		if err := h.start(job, fn, index, stored.Epoch, base, log); err != nil {
+			return err
+		}
+		if err := fn.rebase(sp, h); err != nil {
+			return err
+		}
+	}
+	h.mark.Token = rand.Text()
+	return fn.Mark.Write(sp, h.mark)
+}
+
+func (fn *optimizeFn) process(sp state.Provider, h *host, element []byte) error {
+	made, tick := tickTime(element)
+	if tick && !h.takeTick(made) || h.shard.Done() {
+		return nil
+	}
+	if !tick {
+		b, err := schemas.DecodeBatch(element)
+		if err != nil {
+			return err
+		}
+		h.shard.Receive(b)
+		h.logBytes += len(element)
+		if err := fn.Log.Add(sp, element); err != nil {
+			return err
+		}
+	}
+	if err := h.work(tick); err != nil {
+		return err
+	}
+	if h.logBytes > max(rebaseBytes, 2*h.baseBytes) || h.worked > max(rebaseSearch, savingShare*h.rebaseCost) {
+		return fn.rebase(sp, h)
+	}
+	return nil
+}
+
+func (fn *optimizeFn) rebase(sp state.Provider, h *host) error {
+	start := time.Now()
+	// Only a budget in evaluations promises the same results after a recovery.
+	base, err := h.shard.Save(shard.SaveOptions{Algorithm: h.cfg.Settle.Evaluations > 0 && h.cfg.Mode != Live, Inbox: true})
+	if err != nil {
+		return err
+	}
+	if err := fn.Base.Write(sp, base); err != nil {
+		return err
+	}
+	h.baseBytes, h.logBytes, h.worked, h.rebaseCost = len(base), 0, 0, time.Since(start)
+	return fn.Log.Clear(sp)
+}

@@ -1,0 +1,66 @@
+package transforms
+
+import (
+	"context"
+	"encoding/binary"
+	"reflect"
+	"time"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/sdf"
+
+	"github.com/driftfront/driftfront/internal/control"
+	"github.com/driftfront/driftfront/internal/source"
+)
+
+func init() { beam.RegisterType(reflect.TypeFor[tickFn]()) }
+
+// tickPeriod paces a live shard that runs in another process than its launcher.
+const tickPeriod = 20 * time.Millisecond
+
+// A tick is a zero byte, which no batch starts with, and the time it was made.
+func newTick() []byte { return binary.AppendVarint([]byte{0}, time.Now().UnixNano()) }
+
+func tickTime(element []byte) (made time.Time, ok bool) {
+	if len(element) == 0 || element[0] != 0 {
+		return made, false
+	}
+	nanos, _ := binary.Varint(element[1:])
+	return time.Unix(0, nanos), true
+}
+
+// tickFn gives the shards their turns. Beam's timers cannot: input starves the
+// processing-time ones, and the event-time ones need a moving watermark.
+type tickFn struct {
+	source.Splittable
+	Job, Name string
+	Shards    int
+	Live      bool
+}
+
+func (fn *tickFn) ProcessElement(t *source.Tracker, _ []byte, emit func(int, []byte)) sdf.ProcessContinuation {
+	job := control.Find(fn.Job)
+	var shards []int
+	var running bool
+	resumption := sdf.ProcessContinuation(sdf.ResumeProcessingIn(tickPeriod))
+	if job.Local {
+		resumption = source.Wait(job, func(patience time.Duration) {
+			ctx, cancel := context.WithTimeout(job.Aborted(), patience)
+			defer cancel()
+			shards, running = job.Pace(fn.Name, fn.Shards).Next(ctx)
+		})
+		running = running && job.Aborted().Err() == nil
+	} else {
+		for index := range fn.Shards {
+			shards = append(shards, index)
+		}
+		running = fn.Live && job.Stopping().Err() == nil
+	}
+	for _, index := range shards {
+		emit(index, newTick())
+	}
+	if t.TryClaim(source.Restriction{Done: !running}); !running {
+		return sdf.StopProcessing()
+	}
+	return resumption
+}
