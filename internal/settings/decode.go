@@ -218,6 +218,9 @@ func (d *Decoder) structure(n *yaml.Node, entries []entry, path string, v reflec
 		if f.Required && given[f.Name] == nil {
 			d.Fail(n, path, fmt.Errorf("the setting %q is missing. %s", f.Name, f.Doc))
 		}
+		if f.Path && f.Default != "" && given[f.Name] == nil {
+			v.FieldByIndex(f.index).SetString(d.path(f.Default))
+		}
 	}
 	if s, ok := v.Addr().Interface().(interface{ Validate() error }); ok && len(d.errs) == faults {
 		if err := s.Validate(); err != nil {
