@@ -1,0 +1,50 @@
+package evolve
+
+import (
+	"slices"
+
+	"github.com/driftfront/driftfront/optim"
+)
+
+// genetic is the generational loop of NSGA-II and its descendants, which differ
+// only in who survives.
+type genetic struct {
+	*world
+	operators *Operators
+	// survive returns the next population, the best first.
+	survive func(w *world, pool []optim.Solution) []optim.Solution
+	// blind mates feasible solutions at random, and not by tournament.
+	blind bool
+
+	Population []optim.Solution
+}
+
+func (g *genetic) adopt(solutions []optim.Solution) { g.Population = g.survive(g.world, solutions) }
+
+func (g *genetic) ask() [][]float64 {
+	children := make([][]float64, 0, g.size+1)
+	for len(children) < g.size {
+		a, b := g.operators.breed(g.world, g.parent(), g.parent())
+		children = append(children, a, b)
+	}
+	return children[:g.size]
+}
+
+func (g *genetic) parent() optim.Solution {
+	i, j := g.rng.IntN(len(g.Population)), g.rng.IntN(len(g.Population))
+	if g.blind && g.Population[i].Violation == 0 {
+		return g.Population[i]
+	}
+	return g.Population[min(i, j)]
+}
+
+func (g *genetic) tell(scored []optim.Solution) { g.adopt(slices.Concat(g.Population, scored)) }
+
+func (g *genetic) members() []optim.Solution { return g.Population }
+
+func (g *genetic) front(scored []optim.Solution) []optim.Solution {
+	if len(g.references) > 0 { // children may lie outside the preferred region
+		return g.Population
+	}
+	return slices.Concat(g.Population, scored)
+}

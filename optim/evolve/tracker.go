@@ -1,0 +1,314 @@
+package evolve
+
+import (
+	"slices"
+
+	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/optim/internal/ranking"
+)
+
+// Tracker is driftfront's own algorithm for real variables, made to follow a
+// moving front on few evaluations. It sees only scores: never the time, and
+// nothing of the problem's form. It is optim.Interactive.
+//
+// Neighboring optimal solutions mostly move alike. So it works in rounds:
+//
+//  1. It picks a few well-spread solutions as anchors. After a change, each
+//     first tries the movement that the previous change called for, its
+//     reverse, and the last movement of the front's center.
+//  2. It probes each anchor along the variables, and takes a Newton step.
+//  3. It moves the other solutions as the anchors near them moved.
+//  4. If that gained little, it scans each variable's range for a deeper valley.
+//  5. It breeds, choosing operators by their recent success.
+//
+// Where Newton steps gain little, as on a rugged or noisy problem, rounds grow
+// rare and breeding takes the budget.
+type Tracker struct {
+	Population
+}
+
+// New starts the algorithm on p, or says why the two do not fit.
+func (a Tracker) New(p optim.Problem, opts optim.Options) (optim.Optimizer, error) {
+	return start(p, opts, &a, func() design {
+		keep := Response{Remove: "none", Create: "random"}
+		return design{
+			name: "tracker", population: a.Population, restarts: Restarts{OnChange: keep}, preference: &Preference{keep},
+			method: func(w *world) method { return &tracker{world: w} },
+		}
+	})
+}
+
+// stage is a part of the tracker's round.
+type stage int
+
+const (
+	breeding stage = iota
+	predicting
+	probing
+	scanning
+	stepping
+	carrying
+)
+
+type tracker struct {
+	*world
+
+	// Population has its Leading non-dominated members first.
+	Population []optim.Solution
+	Leading    int
+	Scales     []float64 // of the objectives
+
+	Stage   stage
+	Anchors []anchor
+	// Probed lists the variables that this round probes.
+	Probed []int
+	// Owners has, for each solution of the batch, the anchor or the operator
+	// that it belongs to.
+	Owners []int
+	// Lines is nil until this round has begun a scan.
+	Lines []line
+	// Passengers are the solutions that have yet to follow the anchors.
+	Passengers []optim.Solution
+	// Changed says that this round is the first since a change.
+	Changed bool
+	// Motion is how the anchors moved in the last such round.
+	Motion []anchor
+	Drift  drift
+	// Conflict is, for each variable, the share of anchors at which it traded
+	// one objective for another. Such variables lead along the front.
+	Conflict []float64
+
+	// Rest is the number of evaluations to breed for between rounds, and Wait
+	// what is left of it.
+	Rest, Wait int
+	Credit     [operatorCount]float64
+}
+
+// anchor is a solution being improved.
+type anchor struct {
+	Origin, Best optim.Solution
+	// Reach is the distance to the probes, as a share of each variable's range.
+	Reach  float64
+	Probes []optim.Solution
+}
+
+func (t *tracker) adopt(solutions []optim.Solution) {
+	*t = tracker{world: t.world, Conflict: make([]float64, len(t.space.Variables))}
+	t.merge(solutions)
+}
+
+func (t *tracker) follow(rescored []optim.Solution) {
+	t.Drift.track(t.Population)
+	t.Population, t.Rest = nil, 0
+	t.merge(rescored)
+	t.beginRound(true)
+}
+
+// beginRound picks the anchors. Probing them costs little more than a generation.
+func (t *tracker) beginRound(changed bool) {
+	const fewest, most, maxProbed = 3, 12, 50
+	n := len(t.space.Variables)
+	t.Probed = t.rng.Perm(n)[:min(n, maxProbed)]
+	t.Passengers = slices.Clone(t.Population)
+	t.rng.Shuffle(len(t.Passengers), func(i, j int) { t.Passengers[i], t.Passengers[j] = t.Passengers[j], t.Passengers[i] })
+	t.Anchors, t.Lines = nil, nil
+	count := min(max(3*t.size/(5*len(t.Probed)), fewest), most)
+	for _, s := range t.farApart(t.Passengers, count) {
+		t.Anchors = append(t.Anchors, anchor{Origin: s, Best: s, Reach: t.reach(changed)})
+	}
+	t.Stage, t.Changed = probing, changed
+	if changed && len(t.Motion) > 0 {
+		t.Stage = predicting
+	}
+}
+
+func (t *tracker) ask() [][]float64 {
+	if t.Stage == breeding && t.Wait <= 0 {
+		t.beginRound(false)
+	}
+	var batch [][]float64
+	t.Owners = nil
+	switch t.Stage {
+	case breeding:
+		return t.breed()
+	case scanning:
+		return t.scan()
+	case carrying:
+		moves := newField(t.world, t.Anchors)
+		for _, s := range t.Passengers[:min(len(t.Passengers), t.batchSize())] {
+			batch = append(batch, t.shifted(s.Variables, moves.at(s.Variables), 1))
+		}
+		return batch
+	}
+	for i, a := range t.Anchors {
+		for _, x := range t.trials(a) {
+			batch, t.Owners = append(batch, x), append(t.Owners, i)
+		}
+	}
+	if len(batch) == 0 { // every anchor is stationary
+		t.stalled()
+		return t.ask()
+	}
+	return batch
+}
+
+func (t *tracker) batchSize() int { return max(t.size/4, 4) }
+
+func (t *tracker) trials(a anchor) [][]float64 {
+	switch t.Stage {
+	case predicting:
+		move := newField(t.world, t.Motion).at(a.Origin.Variables)
+		trials := [][]float64{t.shifted(a.Origin.Variables, move, 1), t.shifted(a.Origin.Variables, move, -1)}
+		if t.Drift.Velocity != nil {
+			x := slices.Clone(a.Origin.Variables)
+			t.Drift.predict(t.world, x, 0)
+			trials = append(trials, x)
+		}
+		return trials
+	case probing:
+		return t.probes(a)
+	default:
+		return t.steps(a)
+	}
+}
+
+func (t *tracker) tell(scored []optim.Solution) {
+	const worthCarrying = 0.001
+	switch t.Stage {
+	case breeding:
+		t.reward(scored)
+		t.Wait -= len(scored)
+	case predicting:
+		t.improveAnchors(scored)
+		t.Stage = probing
+	case probing:
+		if len(scored) < len(t.Owners) {
+			t.endRound(true)
+			return
+		}
+		for i, s := range scored {
+			t.Anchors[t.Owners[i]].Probes = append(t.Anchors[t.Owners[i]].Probes, s)
+		}
+		t.findConflicts()
+		t.Stage = stepping
+		return // probes are too close to their anchors to be worth a place
+	case scanning:
+		t.scanned(scored)
+		return
+	case stepping:
+		t.improveAnchors(scored)
+		scored = append(scored, t.Anchors[0].Best) // a scan may have found it
+		if t.Changed {
+			t.Motion = t.Anchors
+		}
+		if t.Stage = carrying; t.gain() < worthCarrying {
+			t.stalled()
+		}
+	case carrying:
+		t.carried(scored)
+	}
+	t.merge(scored)
+}
+
+func (t *tracker) improveAnchors(scored []optim.Solution) {
+	for i, s := range scored {
+		a := &t.Anchors[t.Owners[i]]
+		if a.Probes = nil; t.advantage(s, a.Best) > 0 {
+			a.Best = s
+		}
+	}
+}
+
+// advantage is how much better a is than b. A loss in one objective outweighs
+// an equal gain in another, so that sliding along the front earns nothing.
+func (t *tracker) advantage(a, b optim.Solution) (sum float64) {
+	const lossWeight = 4
+	switch {
+	case a.Violation < b.Violation:
+		return 1
+	case a.Violation > 0:
+		return -1
+	}
+	for k, scale := range t.Scales {
+		gain := (b.Objectives[k] - a.Objectives[k]) * scale
+		sum += min(gain, lossWeight*gain)
+	}
+	return sum
+}
+
+// gain is the mean advantage that this round has brought the anchors.
+func (t *tracker) gain() (mean float64) {
+	for _, a := range t.Anchors {
+		mean += max(t.advantage(a.Best, a.Origin), 0) / float64(len(t.Anchors))
+	}
+	return mean
+}
+
+// carried goes on moving passengers for as long as it pays.
+func (t *tracker) carried(scored []optim.Solution) {
+	helped := 0
+	for i, s := range scored {
+		if t.advantage(s, t.Passengers[i]) > 0 {
+			helped++
+		}
+	}
+	t.Passengers = t.Passengers[len(scored):]
+	if 2*helped < len(scored) {
+		t.stalled()
+	} else if len(t.Passengers) == 0 {
+		t.endRound(true)
+	}
+}
+
+// stalled ends a round whose steps have stopped paying, with a scan if it has not
+// had one.
+func (t *tracker) stalled() {
+	if t.Lines != nil || !t.beginScan() {
+		t.endRound(false)
+	}
+}
+
+// endRound sets the time until the next: short after a success, and otherwise
+// twice the last.
+func (t *tracker) endRound(success bool) {
+	const longest = 30 // generations
+	if success {
+		t.Rest = t.shortestRest()
+	} else {
+		t.Rest = min(max(2*t.Rest, 4*t.shortestRest()), longest*t.size)
+	}
+	t.Stage, t.Wait, t.Anchors, t.Passengers = breeding, t.Rest, nil, nil
+}
+
+func (t *tracker) shortestRest() int { return 3 * t.size / 2 }
+
+func (t *tracker) members() []optim.Solution { return t.Population }
+
+func (t *tracker) front([]optim.Solution) []optim.Solution {
+	front := t.Population[:t.Leading]
+	if len(t.references) == 0 {
+		return front
+	}
+	preferred := t.preferred(front)
+	var region []optim.Solution
+	for i, s := range front {
+		if preferred[i] {
+			region = append(region, s)
+		}
+	}
+	return region
+}
+
+// merge keeps the best of the population and the newcomers.
+func (t *tracker) merge(newcomers []optim.Solution) {
+	fronts := ranking.Fronts(slices.Concat(t.Population, newcomers))
+	front, stragglers := withoutStragglers(slices.CompactFunc(fronts[0], ranking.Same))
+	t.Scales = ranking.Scales(ranking.Bounds(front))
+	t.Population = t.thin(front, t.size)
+	t.Leading = len(t.Population)
+	for _, rest := range append([][]optim.Solution{stragglers}, fronts[1:]...) {
+		if room := t.size - len(t.Population); room > 0 {
+			t.Population = append(t.Population, t.thin(rest, room)...)
+		}
+	}
+}
