@@ -4,16 +4,26 @@ import (
 	"fmt"
 
 	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/optim/evolve"
 	"github.com/driftfront/driftfront/optim/route"
 )
 
-// Auto picks the search that suits the problem.
+// Auto picks the search that suits the problem: the route search for a route,
+// evolve.Tracker for real variables, and evolve.RNSGA2 for any others, which is
+// NSGA-II until it gets a reference point.
 type Auto struct{}
 
 // New implements Algorithm.
 func (Auto) New(p optim.Problem, opts optim.Options) (optim.Optimizer, error) {
-	if p, ok := p.(*route.Problem); ok {
+	switch p := p.(type) {
+	case *route.Problem:
 		return route.NewSearch(p, opts), nil
+	case optim.Searchable:
+		if p.Space().Continuous() {
+			return evolve.Tracker{}.New(p, opts)
+		}
+		keep := evolve.Response{Remove: "crowding", Create: "mutation"}
+		return evolve.RNSGA2{Restarts: evolve.Restarts{OnChange: keep}}.New(p, opts)
 	}
-	return nil, fmt.Errorf("auto has no search for a %T: name an algorithm", p)
+	return nil, fmt.Errorf("auto has no search for a %T: name an algorithm, or make it an optim.Searchable", p)
 }

@@ -18,6 +18,7 @@ package catalog
 import (
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/optim/evolve"
 )
 
 // Problem is the settings of one kind of problem.
@@ -51,6 +52,18 @@ func RegisterAlgorithm(name, summary string, zero Algorithm) { settings.Register
 func init() {
 	RegisterProblem("route", "A closed tour through all stops, with one objective for each cost matrix.", Route{})
 	RegisterProblem("city", "A route through a generated city at dawn, by distance in metres and time in seconds.", City{})
+	RegisterProblem("expression", "Your own objectives and constraints, as formulas.", Expression{})
+	RegisterProblem("program", "Your own objectives and constraints, from a program in any language.", Program{})
+	registerBenchmarks()
 
 	RegisterAlgorithm("auto", "The best search that driftfront has for the problem.", Auto{})
+	RegisterAlgorithm("tracker", "What auto runs on real variables: Newton steps on a few solutions, which the rest follow.", evolve.Tracker{})
+	RegisterAlgorithm("nsga2", "NSGA-II: non-dominated sorting and crowding distance.", evolve.NSGA2{})
+	RegisterAlgorithm("nsga3", "NSGA-III: niches around reference directions, for many objectives.", evolve.NSGA3{})
+	RegisterAlgorithm("mocell", "MOCell: a cellular genetic algorithm with an archive.", evolve.MOCell{})
+	RegisterAlgorithm("smpso", "SMPSO: a particle swarm with bounded speed, for real variables.", evolve.SMPSO{})
+	RegisterAlgorithm("rnsga2", "R-NSGA-II: gathers near the reference points.", evolve.RNSGA2{})
+	RegisterAlgorithm("wasfga", "WASF-GA: covers the part of the front that a reference point bounds.", evolve.WASFGA{})
+	RegisterAlgorithm("smpso-rp", "SMPSO/RP: SMPSO with an archive for each reference point.", evolve.SMPSORP{})
+	RegisterAlgorithm("indm2", "InDM2: wasfga, rnsga2 or smpso-rp, with separate responses to changes and to preferences.", evolve.InDM2{})
 }

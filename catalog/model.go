@@ -1,0 +1,73 @@
+package catalog
+
+import (
+	"slices"
+
+	"github.com/driftfront/driftfront/internal/settings"
+	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/optim/custom"
+)
+
+// Model is the settings that Expression and Program share.
+type Model struct {
+	Variables  []Variable         `json:"variables" required:"true" doc:"What the search chooses."`
+	Parameters map[string]float64 `json:"parameters" doc:"Named numbers and their first values. A stream can set them while the job runs."`
+	Severity   int                `json:"severity" default:"1" min:"1" doc:"With a counter stream, each change adds 1/severity to the time t."`
+	Frequency  int                `json:"frequency" default:"1" min:"1" doc:"Counter values between two changes of t."`
+}
+
+// Variable is one variable of a Model, or a list of like ones.
+type Variable struct {
+	Name  string  `json:"name" required:"true" doc:"Its name in expressions."`
+	Kind  string  `json:"kind" default:"real" enum:"real,integer,choice,permutation" doc:"A choice is a whole number that only labels an alternative. A permutation orders 0 to count - 1, and must be the only variable."`
+	Min   float64 `json:"min" doc:"The least value."`
+	Max   float64 `json:"max" doc:"The greatest value."`
+	Count int     `json:"count" min:"0" max:"100000" doc:"Makes it a list of this many values, indexed from 0."`
+}
+
+func (v Variable) bounds() optim.Variable {
+	kinds := map[string]optim.Kind{"integer": optim.Integer, "choice": optim.Choice}
+	return optim.Variable{Min: v.Min, Max: v.Max, Kind: kinds[v.Kind]}
+}
+
+// Validate checks that the variable can take a value.
+func (v Variable) Validate() error {
+	switch {
+	case v.Kind == "permutation" && v.Count == 0:
+		return settings.Errorf("count", "a permutation needs the number of its items")
+	case v.Kind == "permutation":
+		return nil
+	case v.Min == 0 && v.Max == 0:
+		return settings.Errorf("max", "%s needs its bounds, min and max", v.Name)
+	}
+	return v.bounds().Validate()
+}
+
+// definition returns all but the objectives and their evaluator.
+func (m Model) definition() (custom.Definition, error) {
+	def := custom.Definition{Parameters: m.Parameters, Severity: m.Severity, Frequency: m.Frequency}
+	for _, v := range m.Variables {
+		switch {
+		case v.Kind != "permutation":
+			def.Space.Variables = append(def.Space.Variables, slices.Repeat([]optim.Variable{v.bounds()}, max(v.Count, 1))...)
+		case len(m.Variables) > 1:
+			return def, settings.Errorf("variables", "the permutation %s must be the only variable", v.Name)
+		default:
+			for item := range v.Count {
+				def.Space.Permutation = append(def.Space.Permutation, item)
+			}
+		}
+	}
+	if err := def.Space.Validate(); err != nil {
+		return def, &settings.FieldError{Field: "variables", Err: err}
+	}
+	return def, nil
+}
+
+func loadCustom(def custom.Definition) (optim.Problem, error) {
+	p, err := custom.New(def)
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
+}

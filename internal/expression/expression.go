@@ -1,0 +1,232 @@
+// Package expression evaluates objectives and constraints that are written as
+// text, in the language of github.com/expr-lang/expr.
+package expression
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/expr-lang/expr"
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/parser"
+	"github.com/expr-lang/expr/vm"
+
+	"github.com/driftfront/driftfront/internal/settings"
+	"github.com/driftfront/driftfront/internal/spell"
+)
+
+// equalityTolerance is how far apart the sides of a == b may be: no search
+// hits a real number exactly.
+const equalityTolerance = 1e-4
+
+// Variable gives a name to the next values of a solution.
+type Variable struct {
+	Name string
+	// Count makes it a list of that length; 0 makes it a single number.
+	Count int
+	Whole bool
+}
+
+// Set is compiled objectives and constraints. It is a custom.Evaluator.
+type Set struct {
+	// Names has a name for each objective.
+	Names []string
+
+	variables               []Variable
+	objectives, constraints []formula
+}
+
+type formula struct {
+	source  string
+	program *vm.Program
+}
+
+var (
+	identifier = regexp.MustCompile(`^[\pL_][\pL\d_]*$`)
+	label      = regexp.MustCompile(`^\s*([\pL_][\pL\d_]*)\s*=([^=](?s:.*))$`)
+)
+
+// Compile checks and compiles objectives, each of which may start with
+// "name =", and constraints, which are comparisons. Each is tried on sample, a
+// solution, for faults that only show when it runs.
+func Compile(variables []Variable, parameters map[string]float64, objectives, constraints []string, sample []float64) (*Set, error) {
+	if err := checkNames(variables, parameters); err != nil {
+		return nil, err
+	}
+	s := &Set{variables: variables}
+	scope := s.scope(sample, parameters)
+	for k, source := range objectives {
+		name := fmt.Sprintf("f%d", k+1)
+		if m := label.FindStringSubmatch(source); m != nil {
+			name, source = m[1], strings.TrimSpace(m[2])
+		}
+		f, err := compile(source, scope)
+		if err != nil {
+			return nil, &settings.FieldError{Field: "objectives", Err: err}
+		}
+		s.Names, s.objectives = append(s.Names, name), append(s.objectives, f)
+	}
+	for _, source := range constraints {
+		formulas, err := compileConstraint(source, scope)
+		if err != nil {
+			return nil, &settings.FieldError{Field: "constraints", Err: err}
+		}
+		s.constraints = append(s.constraints, formulas...)
+	}
+	return s, nil
+}
+
+func checkNames(variables []Variable, parameters map[string]float64) error {
+	taken := map[string]bool{"t": true, "pi": true}
+	claim := func(field, name string) error {
+		if !identifier.MatchString(name) {
+			return settings.Errorf(field, "the name %.40q must be letters, digits and _, and not start with a digit", name)
+		}
+		if taken[name] || functions[name] != nil {
+			return settings.Errorf(field, "the name %q is already in use", name)
+		}
+		taken[name] = true
+		return nil
+	}
+	for _, v := range variables {
+		if err := claim("variables", v.Name); err != nil {
+			return err
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(parameters)) {
+		if err := claim("parameters", name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// scope returns the value of every name.
+func (s *Set) scope(x []float64, parameters map[string]float64) map[string]any {
+	scope := map[string]any{"pi": math.Pi, "t": 0.0}
+	for name, value := range parameters {
+		scope[name] = value
+	}
+	for _, v := range s.variables {
+		switch {
+		case v.Count == 0 && v.Whole:
+			scope[v.Name] = int(x[0])
+		case v.Count == 0:
+			scope[v.Name] = x[0]
+		case v.Whole:
+			list := make([]int, v.Count)
+			for i := range list {
+				list[i] = int(x[i])
+			}
+			scope[v.Name] = list
+		default:
+			scope[v.Name] = slices.Clone(x[:v.Count])
+		}
+		x = x[max(v.Count, 1):]
+	}
+	return scope
+}
+
+func compile(source string, scope map[string]any) (formula, error) {
+	program, err := expr.Compile(source, options(scope)...)
+	if err != nil {
+		return formula{}, explain(source, err, scope)
+	}
+	f := formula{source, program}
+	_, err = f.run(scope)
+	return f, err
+}
+
+func compileConstraint(source string, scope map[string]any) ([]formula, error) {
+	// Compiling it whole first gives errors that point into the user's text.
+	if _, err := expr.Compile(source, options(scope)...); err != nil {
+		return nil, explain(source, err, scope)
+	}
+	tree, err := parser.Parse(source)
+	if err != nil {
+		return nil, explain(source, err, scope)
+	}
+	excesses, ok := excess(tree.Node)
+	if !ok {
+		return nil, fmt.Errorf("%.80q is not a comparison, such as x + y <= 1", source)
+	}
+	formulas := make([]formula, len(excesses))
+	for i, text := range excesses {
+		if formulas[i], err = compile(text, scope); err != nil {
+			return nil, err
+		}
+		formulas[i].source = source
+	}
+	return formulas, nil
+}
+
+// excess rewrites comparisons as amounts that are above 0 where they fail, which
+// shows the search the way to the feasible region.
+func excess(node ast.Node) ([]string, bool) {
+	n, ok := node.(*ast.BinaryNode)
+	if !ok {
+		return nil, false
+	}
+	difference := fmt.Sprintf("(%v) - (%v)", n.Left, n.Right)
+	switch n.Operator {
+	case "<=":
+		return []string{difference}, true
+	case ">=":
+		return []string{"-(" + difference + ")"}, true
+	case "<":
+		return []string{difference + " + 1e-300"}, true
+	case ">":
+		return []string{"-(" + difference + ") + 1e-300"}, true
+	case "==":
+		return []string{fmt.Sprintf("abs(%s) - %g", difference, equalityTolerance)}, true
+	case "and", "&&":
+		left, leftOK := excess(n.Left)
+		right, rightOK := excess(n.Right)
+		return append(left, right...), leftOK && rightOK
+	}
+	return nil, false
+}
+
+// explain puts an error of expr on one line.
+func explain(source string, err error, scope map[string]any) error {
+	fault, ok := errors.AsType[*file.Error](err)
+	if !ok {
+		return fmt.Errorf("%.80q: %w", source, err)
+	}
+	cause := errors.New(fault.Message)
+	if name, unknown := strings.CutPrefix(fault.Message, "unknown name "); unknown {
+		known := slices.AppendSeq(slices.Sorted(maps.Keys(scope)), slices.Values(slices.Sorted(maps.Keys(functions))))
+		cause = spell.Unknown("name", name, known)
+	}
+	return fmt.Errorf("%.80q, column %d: %w", source, fault.Column+1, cause)
+}
+
+func (f formula) run(scope map[string]any) (float64, error) {
+	result, err := expr.Run(f.program, scope)
+	if err != nil {
+		return 0, explain(f.source, err, scope)
+	}
+	value, err := number(result)
+	if err != nil {
+		return 0, fmt.Errorf("%.80q: %w", f.source, err)
+	}
+	return value, nil
+}
+
+// Evaluate implements custom.Evaluator.
+func (s *Set) Evaluate(x []float64, parameters map[string]float64) (objectives, constraints []float64, err error) {
+	scope := s.scope(x, parameters)
+	values := make([]float64, len(s.objectives)+len(s.constraints))
+	for i, f := range slices.Concat(s.objectives, s.constraints) {
+		if values[i], err = f.run(scope); err != nil {
+			return nil, nil, err
+		}
+	}
+	return values[:len(s.objectives)], values[len(s.objectives):], nil
+}
