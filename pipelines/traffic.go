@@ -31,6 +31,10 @@ func (t generateTraffic) read(s beam.Scope, name, mode string) (beam.PCollection
 func (t generateTraffic) Run(ctx context.Context, out *source.Output) error {
 	start, _ := out.Start(0)
 	var offset int64
+	// The first route deserves a fair search, or beating it would prove nothing.
+	if err := source.Sleep(ctx, 4*t.Every); err != nil {
+		return err
+	}
 	for at, updates := range city.New(t.Stops, t.Seed).Morning() {
 		records := make([]schemas.Record, len(updates))
 		for i, u := range updates {

@@ -38,6 +38,8 @@ type Batch struct {
 	// EndsStep says that a replay step ends with this batch. EndsTime says that
 	// no more records of its Time will come.
 	EndsStep, EndsTime bool
+	// Continues says that the next batch belongs with this one, and follows at once.
+	Continues bool
 }
 
 // Encode returns the batch as an element of a PCollection<[]byte>.
@@ -47,7 +49,7 @@ func (b Batch) Encode() []byte {
 	for _, v := range []int64{int64(b.Partition), int64(b.Partitions), b.From, b.To, b.Time} {
 		out = wire.AppendLong(out, v)
 	}
-	for _, v := range []bool{b.First, b.Last, b.EndsStep, b.EndsTime} {
+	for _, v := range []bool{b.First, b.Last, b.EndsStep, b.EndsTime, b.Continues} {
 		out = wire.AppendBool(out, v)
 	}
 	out = wire.AppendArray(out, slices.Sorted(maps.Keys(b.Marks)), func(out []byte, key string) []byte {
@@ -77,7 +79,7 @@ func DecodeBatch(data []byte) (Batch, error) {
 	b := Batch{
 		Source: r.Text(), Origin: r.Text(),
 		Partition: r.Int(), Partitions: r.Int(), From: r.Long(), To: r.Long(), Time: r.Long(),
-		First: r.Bool(), Last: r.Bool(), EndsStep: r.Bool(), EndsTime: r.Bool(),
+		First: r.Bool(), Last: r.Bool(), EndsStep: r.Bool(), EndsTime: r.Bool(), Continues: r.Bool(),
 	}
 	for _, mark := range wire.Array(r, func(r *wire.Reader) [2]string { return [2]string{r.Text(), r.Text()} }) {
 		if b.Marks == nil {

@@ -34,7 +34,7 @@ func (o *Output) SendDocument(ctx context.Context, d Document) (int64, error) {
 			return next, err
 		}
 		if len(b.Records) == BatchRecords {
-			b.To = next
+			b.To, b.Continues = next, true
 			if err := o.Send(ctx, b); err != nil {
 				return next, err
 			}

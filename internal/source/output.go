@@ -28,13 +28,15 @@ type Output struct {
 	job     *control.Job
 	start   map[int]resume.Point
 	batches chan schemas.Batch
+	err     error
 
 	mu         sync.Mutex
 	partitions int
 	highest    map[int]int64 // event time, for each partition that has had a batch
 }
 
-func newOutput(job *control.Job, name string, rest Restriction, start map[int]resume.Point) *Output {
+// Start runs a reader in the background, from the given points, until ctx is done.
+func Start(ctx context.Context, job *control.Job, name string, r Reader, rest Restriction, start map[int]resume.Point) *Output {
 	out := &Output{
 		Reader: rest.Reader, Readers: rest.Readers, name: name, job: job,
 		start: map[int]resume.Point{}, batches: make(chan schemas.Batch, 64), highest: map[int]int64{},
@@ -43,8 +45,20 @@ func newOutput(job *control.Job, name string, rest Restriction, start map[int]re
 		point.Position = point.Clone()
 		out.start[partition] = point
 	}
+	go func() {
+		if err := r.Run(ctx, out); ctx.Err() == nil {
+			out.err = err
+		}
+		close(out.batches)
+	}()
 	return out
 }
+
+// Batches gives what the reader sends, and is closed when the reader has ended.
+func (o *Output) Batches() <-chan schemas.Batch { return o.batches }
+
+// Err returns the reader's error, once Batches is closed.
+func (o *Output) Err() error { return o.err }
 
 // Start returns where to resume a partition. ok is false if no one has read it.
 // The reader may change the marks.

@@ -16,7 +16,6 @@ import (
 type session struct {
 	out    *Output
 	cancel context.CancelFunc
-	err    error // set before out.batches is closed
 
 	token    string
 	cursor   cursor
@@ -47,16 +46,9 @@ func (fn *readFn) open(job *control.Job, rest Restriction) (*session, error) {
 			s.cursor.Points[partition] = point
 		}
 	}
-	s.out = newOutput(job, fn.Name, rest, s.cursor.Points)
-
 	var ctx context.Context
 	ctx, s.cancel = context.WithCancel(job.Stopping())
-	go func() {
-		if err := reader.Run(ctx, s.out); ctx.Err() == nil {
-			s.err = err
-		}
-		close(s.out.batches)
-	}()
+	s.out = Start(ctx, job, fn.Name, reader, rest, s.cursor.Points)
 	return s, nil
 }
 
@@ -87,8 +79,8 @@ func (s *session) await(patience time.Duration) {
 
 // drain emits the batches taken, and returns the restriction that is left.
 func (s *session) drain(rest Restriction, emit func([]byte)) (Restriction, error) {
-	if s.ended && s.err != nil {
-		return rest, s.err
+	if s.ended && s.out.Err() != nil {
+		return rest, s.out.Err()
 	}
 	if len(s.taken) == 0 && !s.ended {
 		return rest, nil
@@ -133,8 +125,8 @@ func joinNeighbors(batches []schemas.Batch) []schemas.Batch {
 		if i, ok := last[b.Partition]; ok {
 			a := &joined[i]
 			if a.Origin == "" && b.Origin == "" && b.Marks == nil && !a.EndsStep && !a.EndsTime && len(a.Records) < BatchRecords {
-				a.Records = append(a.Records, b.Records...)
-				a.To, a.Time, a.Partitions, a.EndsStep, a.EndsTime = b.To, b.Time, b.Partitions, b.EndsStep, b.EndsTime
+				b.From, b.First, b.Marks, b.Records = a.From, a.First, a.Marks, append(a.Records, b.Records...)
+				*a = b
 				continue
 			}
 		}

@@ -91,7 +91,7 @@ func Define(links []Link, s Settings) (route.Definition, error) {
 	for i, l := range links {
 		from, to := at[2*i], at[2*i+1]
 		n.index[l.ID] = i
-		n.links = append(n.links, link{from: from, to: to, metres: max(pathLength(l.Path), distance(stops[from].Point, stops[to].Point))})
+		n.links = append(n.links, link{from: from, to: to, metres: exact(max(pathLength(l.Path), distance(stops[from].Point, stops[to].Point)))})
 	}
 	n.route()
 
@@ -131,7 +131,7 @@ func (n *network) route() {
 	p := n.streets.clone()
 	for _, l := range n.links {
 		cell := l.from*n.stops + l.to
-		if seconds := l.metres / cmp.Or(l.current, n.settings.FallbackSpeed*kmh); seconds < p.seconds[cell] {
+		if seconds := exact(l.metres / cmp.Or(l.current, n.settings.FallbackSpeed*kmh)); seconds < p.seconds[cell] {
 			p.seconds[cell], p.metres[cell], p.measured[cell] = seconds, l.metres, 0
 			if l.current > 0 {
 				p.measured[cell] = l.metres

@@ -11,6 +11,10 @@ type paths struct {
 	measured        []float64 // the metres on links with a current reading
 }
 
+// exact rounds to a multiple of 1/16, whose sums have no rounding error. Many
+// tours drive the same streets in another order, and must cost exactly the same.
+func exact(v float64) float64 { return math.Round(16*v) / 16 }
+
 // connectors returns the estimated streets that join the stops directly.
 func connectors(stops []stop, s Settings) paths {
 	n := len(stops)
@@ -26,7 +30,7 @@ func connectors(stops []stop, s Settings) paths {
 			default:
 				metres *= s.BoroughDetour
 			}
-			p.metres[i*n+j], p.seconds[i*n+j] = metres, metres/(s.StreetSpeed*kmh)
+			p.metres[i*n+j], p.seconds[i*n+j] = exact(metres), exact(metres/(s.StreetSpeed*kmh))
 		}
 	}
 	return p

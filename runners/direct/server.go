@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/runtime/harness"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/util/hooks"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/runners/prism"
 )
 
@@ -26,6 +28,9 @@ var startServer = sync.OnceValues(func() (server, error) {
 	if !beam.Initialized() {
 		beam.Init()
 	}
+	// The worker is this process. Its logs need no trip to the runner, which
+	// fails aloud when a job ends.
+	hooks.DisableHook(harness.DefaultRemoteLoggingHook)
 	if !debugging() { // after Init, which sets a logger of its own
 		slog.SetDefault(slog.New(withoutBeam{slog.Default().Handler()}))
 	}

@@ -52,6 +52,7 @@ func newCanvas(x, y string) *canvas {
 	p.X.Label.Text, p.Y.Label.Text, p.Legend.Top = x, y, true
 	sans := font.Font{Typeface: "Liberation", Variant: "Sans", Size: 10}
 	p.X.Label.TextStyle.Font, p.Y.Label.TextStyle.Font, p.Legend.TextStyle.Font = sans, sans, sans
+	p.Legend.Padding = 2
 	p.X.Tick.Label.Font, p.Y.Tick.Label.Font = sans, sans
 	p.X.Tick.Marker, p.Y.Tick.Marker = plot.TickerFunc(ticks), plot.TickerFunc(ticks)
 	return &canvas{Plot: p}

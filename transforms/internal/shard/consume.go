@@ -38,6 +38,7 @@ func (s *Shard) consume() (stepComplete bool, err error) {
 		it := from.pop()
 		s.revision++
 		if it.record == nil {
+			s.awaitFile(it.batch.Continues)
 			if ordered && s.stepOpen && (it.batch.EndsStep || it.batch.EndsTime && s.cfg.Step == 0) {
 				return true, nil
 			}

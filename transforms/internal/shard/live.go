@@ -11,6 +11,8 @@ const (
 	changeGap = 15 * time.Millisecond
 	// A version may cost a fifth of the time, so that the search goes on.
 	changeShare = 5
+	// filePatience is how long the start of a file waits for its end.
+	filePatience = 500 * time.Millisecond
 	// rest is how long a converged problem waits between slices.
 	rest = 3 * time.Second
 )
@@ -20,6 +22,24 @@ type pace struct {
 	nextChange, nextPublish, nextSearch time.Time
 	// unpublished says that the front or its positions have moved.
 	unpublished bool
+}
+
+// awaitFile keeps a file that spans batches from being published half applied,
+// unless it takes long to arrive.
+func (s *Shard) awaitFile(more bool) {
+	if !more {
+		s.fileDue = time.Time{}
+	} else if s.fileDue.IsZero() {
+		s.fileDue = s.host.Now().Add(filePatience)
+	}
+}
+
+// changeDue is when p's waiting changes may make a version.
+func (s *Shard) changeDue(p *problem) time.Time {
+	if s.fileDue.After(p.nextChange) {
+		return s.fileDue
+	}
+	return p.nextChange
 }
 
 // workLive publishes changes at once, and improvements at a bounded rate.
@@ -44,7 +64,7 @@ func (s *Shard) workLive(tick bool) error {
 		if p.sequence > 0 && p.Waiting == 0 && !maps.Equal(p.positions, positions) {
 			p.positions, p.unpublished = positions, true
 		}
-		changed := p.sequence > 0 && p.Waiting > 0 && !start.Before(p.nextChange)
+		changed := p.sequence > 0 && p.Waiting > 0 && !start.Before(s.changeDue(p))
 		if changed {
 			if err := s.apply(p); err != nil {
 				return err
@@ -97,7 +117,7 @@ func (s *Shard) wakeLive(now time.Time) time.Time {
 		case s.resultsBehind(p):
 			sooner(now.Add(5 * slice))
 		case p.Waiting > 0:
-			sooner(p.nextChange)
+			sooner(s.changeDue(p))
 		case p.unpublished:
 			sooner(p.nextPublish)
 		}

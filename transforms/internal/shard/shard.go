@@ -87,7 +87,8 @@ type Shard struct {
 	stepOpen bool
 	stepTime int64
 
-	nextInLine int // the problem that gets the next live slice
+	fileDue    time.Time // until when live changes wait for the rest of their file
+	nextInLine int       // the problem that gets the next live slice
 
 	lastRound, done bool
 	revision        int64
