@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/driftfront/driftfront/catalog"
+	"github.com/driftfront/driftfront/internal/preference"
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/optim"
 	"github.com/driftfront/driftfront/optim/route"
@@ -30,6 +31,14 @@ func (t optimize) check(n *node) (warnings []string, err error) {
 		return nil, &settings.FieldError{Field: "algorithm", Err: err}
 	}
 	defer release(o)
+	if err := preference.Set(p, o, t.ReferencePoints); err != nil {
+		return nil, &settings.FieldError{Field: "reference_points", Err: err}
+	}
+	for _, in := range n.inputs {
+		if err := t.checkInput(in, p, o); err != nil {
+			return nil, err
+		}
+	}
 
 	if r, ok := p.(*route.Problem); ok {
 		if err := r.Reachable(); err != nil {
@@ -38,7 +47,7 @@ func (t optimize) check(n *node) (warnings []string, err error) {
 	}
 	if r, ok := t.Problem.(catalog.Route); ok && r.Network.Data == nil && len(r.Files) > 1 {
 		for _, in := range n.inputs {
-			if format := settings.Child(&in.entry.Config, "format"); format != nil && format.Value == "nyc-traffic" {
+			if format(in.transform) == "nyc-traffic" {
 				return nil, settings.Errorf("problem", "%s gives traffic readings, which need a road network: set network to a file of the feed", in.name)
 			}
 		}

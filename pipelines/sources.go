@@ -8,6 +8,8 @@ import (
 	"github.com/driftfront/driftfront/io/fileio"
 	"github.com/driftfront/driftfront/io/httpio"
 	"github.com/driftfront/driftfront/io/kafkaio"
+	"github.com/driftfront/driftfront/io/terminalio"
+	"github.com/driftfront/driftfront/io/tickerio"
 	"github.com/driftfront/driftfront/transforms"
 )
 
@@ -42,4 +44,25 @@ type readFromHTTP struct{ httpio.ReadConfig }
 func (t readFromHTTP) read(s beam.Scope, name, mode string) (beam.PCollection, error) {
 	t.Name, t.Until = name, until(t.Until, mode)
 	return httpio.Read(s, t.ReadConfig)
+}
+
+type listenOnHTTP struct{ httpio.ListenConfig }
+
+func (t listenOnHTTP) read(s beam.Scope, name, _ string) (beam.PCollection, error) {
+	t.Name = name
+	return httpio.Listen(s, t.ListenConfig)
+}
+
+type readFromKeyboard struct{ terminalio.ReadConfig }
+
+func (t readFromKeyboard) read(s beam.Scope, name, _ string) (beam.PCollection, error) {
+	t.Name = name
+	return terminalio.Read(s, t.ReadConfig)
+}
+
+type generateTicks struct{ tickerio.ReadConfig }
+
+func (t generateTicks) read(s beam.Scope, name, mode string) (beam.PCollection, error) {
+	t.Name, t.Hurry = name, mode != transforms.Live
+	return tickerio.Read(s, t.ReadConfig)
 }

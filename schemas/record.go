@@ -6,8 +6,11 @@ type Kind string
 
 // The kinds of change.
 const (
-	KindMatrixUpdate   Kind = "matrix-update"
-	KindTrafficReading Kind = "traffic-reading"
+	KindMatrixUpdate    Kind = "matrix-update"
+	KindTrafficReading  Kind = "traffic-reading"
+	KindCounter         Kind = "counter"
+	KindParameter       Kind = "parameter"
+	KindReferencePoints Kind = "reference-points"
 )
 
 // Record is one change as a source read it, or one that it could not read.

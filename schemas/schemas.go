@@ -1,6 +1,6 @@
 // Package schemas holds the messages that enter and leave driftfront, with
-// their Avro schemas and codecs. TSPMatrixData and AlgorithmData have the same
-// bytes as in jMetalSP.
+// their Avro schemas and codecs. TSPMatrixData, Counter and AlgorithmData have
+// the same bytes as in jMetalSP.
 package schemas
 
 import _ "embed" // for the schema files
@@ -11,6 +11,12 @@ var (
 	MatrixUpdateSchema string
 	//go:embed TrafficReading.avsc
 	TrafficReadingSchema string
+	//go:embed Counter.avsc
+	CounterSchema string
+	//go:embed Parameter.avsc
+	ParameterSchema string
+	//go:embed ReferencePoints.avsc
+	ReferencePointsSchema string
 	//go:embed AlgorithmData.avsc
 	AlgorithmDataSchema string
 )

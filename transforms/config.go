@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/driftfront/driftfront/catalog"
+	"github.com/driftfront/driftfront/internal/preference"
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/optim"
 	"github.com/driftfront/driftfront/transforms/internal/shard"
@@ -37,19 +38,20 @@ type OptimizeConfig struct {
 	// results; "" means the problem's type.
 	Name, ProblemName string
 
-	Problem       catalog.Problem   `json:"problem" required:"true" doc:"What to optimize: a type of problem and its settings."`
-	Algorithm     catalog.Algorithm `json:"algorithm" default:"auto" doc:"How to search: a type of algorithm and its settings."`
-	Seed          uint64            `json:"seed" default:"1" doc:"Determines all random choices."`
-	Threads       int               `json:"threads" default:"0" min:"0" max:"1024" doc:"Threads that search one problem; 0 means all cores. Set it for a replay that must repeat on another machine."`
-	FrontSize     int               `json:"front_size" default:"100" min:"0" doc:"The most points in a result; 0 means every point found."`
-	Mode          string            `json:"mode" enum:"live,replay,catch-up" doc:"How changes and search take turns. The default is live if a source is unbounded, else replay."`
-	Step          time.Duration     `json:"step" min:"0s" doc:"In replay, the event time that one step covers. By default a step is a distinct time, or a file without times."`
-	Settle        Budget            `json:"settle" default:"200ms" doc:"The search after each replay step, and after the input ends: a duration, or a number of evaluations, which repeats exactly."`
-	PublishEvery  time.Duration     `json:"publish_every" default:"250ms" min:"10ms" doc:"In live mode, the least time between results that only improve on the last."`
-	Snapshot      string            `json:"snapshot" path:"true" doc:"A folder for snapshots. A job that has one resumes where it stopped."`
-	SnapshotEvery time.Duration     `json:"snapshot_every" default:"2s" min:"10ms" doc:"The least time between snapshots. Large ones are spaced to take a twentieth of the time."`
-	Keys          []string          `json:"keys" doc:"Keeps a copy of the problem for each key. A change picks its copy by the Kafka header or the column named key. By default there is one, without a key."`
-	Shards        int               `json:"shards" default:"1" min:"1" max:"256" doc:"The groups that the keys are dealt into, which a runner may run in parallel."`
+	Problem         catalog.Problem   `json:"problem" required:"true" doc:"What to optimize: a type of problem and its settings."`
+	Algorithm       catalog.Algorithm `json:"algorithm" default:"auto" doc:"How to search: a type of algorithm and its settings."`
+	ReferencePoints [][]float64       `json:"reference_points" doc:"The objective values hoped for, such as [[0.5, 0.5]], until a stream sends others. The search spends its effort near them."`
+	Seed            uint64            `json:"seed" default:"1" doc:"Determines all random choices."`
+	Threads         int               `json:"threads" default:"0" min:"0" max:"1024" doc:"Threads that search one problem; 0 means all cores. Set it for a replay that must repeat on another machine."`
+	FrontSize       int               `json:"front_size" default:"100" min:"0" doc:"The most points in a result; 0 means every point found."`
+	Mode            string            `json:"mode" enum:"live,replay,catch-up" doc:"How changes and search take turns. The default is live if a source is unbounded, else replay."`
+	Step            time.Duration     `json:"step" min:"0s" doc:"In replay, the event time that one step covers. By default a step is a distinct time, or a file without times."`
+	Settle          Budget            `json:"settle" default:"200ms" doc:"The search after each replay step, and after the input ends: a duration, or a number of evaluations, which repeats exactly."`
+	PublishEvery    time.Duration     `json:"publish_every" default:"250ms" min:"10ms" doc:"In live mode, the least time between results that only improve on the last."`
+	Snapshot        string            `json:"snapshot" path:"true" doc:"A folder for snapshots. A job that has one resumes where it stopped."`
+	SnapshotEvery   time.Duration     `json:"snapshot_every" default:"2s" min:"10ms" doc:"The least time between snapshots. Large ones are spaced to take a twentieth of the time."`
+	Keys            []string          `json:"keys" doc:"Keeps a copy of the problem for each key. A change picks its copy by the Kafka header or the column named key. By default there is one, without a key."`
+	Shards          int               `json:"shards" default:"1" min:"1" max:"256" doc:"The groups that the keys are dealt into, which a runner may run in parallel."`
 }
 
 // Budget is an amount of search: a time or, if not zero, a number of evaluations.
@@ -126,7 +128,7 @@ func (c OptimizeConfig) shard(index, inputs int) shard.Config {
 	for _, file := range settings.Files(c.Problem) {
 		fmt.Fprintf(identity, "%x\n", sha256.Sum256(file))
 	}
-	all := sha256.Sum256(fmt.Appendln(nil, settings.Values(c.Problem), settings.NameOf(c.Algorithm), settings.Values(c.Algorithm), c.Seed, threads))
+	all := sha256.Sum256(fmt.Appendln(nil, settings.Values(c.Problem), settings.NameOf(c.Algorithm), settings.Values(c.Algorithm), c.Seed, threads, c.ReferencePoints))
 
 	return shard.Config{
 		Index: index, Shards: c.Shards, Inputs: inputs,
@@ -136,7 +138,11 @@ func (c OptimizeConfig) shard(index, inputs int) shard.Config {
 		Identity: fmt.Sprintf("%x", identity.Sum(nil)), Settings: fmt.Sprintf("%x", all),
 		NewProblem: c.Problem.Load,
 		NewOptimizer: func(p optim.Problem, key string) (optim.Optimizer, error) {
-			return c.Algorithm.New(p, optim.Options{Seed: c.Seed ^ hashKey(key), Threads: threads})
+			o, err := c.Algorithm.New(p, optim.Options{Seed: c.Seed ^ hashKey(key), Threads: threads})
+			if err != nil {
+				return nil, err
+			}
+			return o, preference.Set(p, o, c.ReferencePoints)
 		},
 	}
 }

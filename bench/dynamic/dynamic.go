@@ -13,8 +13,8 @@ import (
 	"github.com/driftfront/driftfront/optim"
 )
 
-// FrontSize is the most points of a front that are measured.
-const FrontSize = 100
+// frontSize is the most points of a front that are measured.
+const frontSize = 100
 
 // Scenario is a problem and the environments it goes through.
 type Scenario struct {
@@ -25,8 +25,6 @@ type Scenario struct {
 	// First and Later are the budgets of the first environment and of each
 	// other. They cover all work, re-scoring after a change included.
 	First, Later Budget
-	// ReferencePoints, if any, are in force from the start.
-	ReferencePoints optim.ReferencePoints
 }
 
 // Budget is a number of evaluations or, if that is 0, a time.
@@ -79,13 +77,9 @@ func (s Scenario) run(algorithm catalog.Algorithm, seed uint64, yield func(Outco
 		return err
 	}
 	defer release(optimizer)
-	var first []optim.Change
-	if len(s.ReferencePoints) > 0 {
-		first = append(first, s.ReferencePoints)
-	}
 	var last Outcome
 	budget := s.First
-	for k, changes := range append([][]optim.Change{first}, s.Changes...) {
+	for k, changes := range append([][]optim.Change{nil}, s.Changes...) {
 		for _, change := range changes {
 			if _, err := optim.Check(problem, optimizer, change); err != nil {
 				return fmt.Errorf("environment %d: %w", k, err)
@@ -102,7 +96,7 @@ func (s Scenario) run(algorithm catalog.Algorithm, seed uint64, yield func(Outco
 		}
 		last.Elapsed += time.Since(began)
 		last.Evaluations, last.Iterations, last.Changes = progress.Evaluations, progress.Iterations, last.Changes+int64(len(changes))
-		last.Front, last.T = optimizer.Front(FrontSize), float64(k)
+		last.Front, last.T = optimizer.Front(frontSize), float64(k)
 		if dynamic, ok := problem.(optim.Dynamic); ok {
 			last.T = dynamic.Time()
 		}

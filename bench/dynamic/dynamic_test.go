@@ -36,7 +36,7 @@ func TestEachEnvironmentGetsExactlyItsBudget(t *testing.T) {
 		calls := counted{}
 		var times []float64
 		for outcome, err := range Timed("line", calls, 4, 3, 3).Run(algorithm, 1) {
-			if err != nil || len(outcome.Front.Objectives) > FrontSize {
+			if err != nil || len(outcome.Front.Objectives) > frontSize {
 				t.Fatalf("%T: %d points, %v", algorithm, len(outcome.Front.Objectives), err)
 			}
 			times = append(times, outcome.T)

@@ -19,8 +19,11 @@ import (
 
 // Snapshots store kinds and payloads, so a kind's name and schema are for good.
 var decoders = map[schemas.Kind]func(payload []byte) (optim.Change, error){
-	schemas.KindMatrixUpdate:   matrixUpdate,
-	schemas.KindTrafficReading: trafficReading,
+	schemas.KindMatrixUpdate:    matrixUpdate,
+	schemas.KindTrafficReading:  trafficReading,
+	schemas.KindCounter:         counter,
+	schemas.KindParameter:       parameter,
+	schemas.KindReferencePoints: referencePoints,
 }
 
 // Decode returns the change that a payload of the given kind describes.
@@ -46,6 +49,24 @@ func trafficReading(payload []byte) (optim.Change, error) {
 	var t schemas.TrafficReading
 	err := t.UnmarshalAvro(payload)
 	return roads.Reading(t), err
+}
+
+func counter(payload []byte) (optim.Change, error) {
+	var c schemas.Counter
+	err := c.UnmarshalAvro(payload)
+	return optim.Tick(c.Value), err
+}
+
+func parameter(payload []byte) (optim.Change, error) {
+	var p schemas.Parameter
+	err := p.UnmarshalAvro(payload)
+	return optim.Parameter(p), err
+}
+
+func referencePoints(payload []byte) (optim.Change, error) {
+	var p schemas.ReferencePoints
+	err := p.UnmarshalAvro(payload)
+	return optim.ReferencePoints(p.Values), err
 }
 
 // Show returns a record as a JSON string for people to read, or nil if its

@@ -27,6 +27,10 @@ type Format struct {
 var all = []Format{
 	matrixUpdates,
 	nycTraffic,
+	counter,
+	counterText,
+	parameters,
+	referencePoints,
 }
 
 // Lookup returns the format with this name.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/driftfront/driftfront/internal/settings"
+	"github.com/driftfront/driftfront/internal/text"
 )
 
 // entry is a file as it was listed.
@@ -77,26 +78,6 @@ func list(path string) ([]entry, error) {
 			files = append(files, entry{f.Name(), file, version{info.Size(), info.ModTime().UnixNano()}})
 		}
 	}
-	slices.SortFunc(files, func(a, b entry) int { return cmp.Or(natural(a.name, b.name), cmp.Compare(a.name, b.name)) })
+	slices.SortFunc(files, func(a, b entry) int { return cmp.Or(text.Natural(a.name, b.name), cmp.Compare(a.name, b.name)) })
 	return files, nil
-}
-
-// natural compares names with their runs of digits taken as numbers.
-func natural(a, b string) int {
-	const digits = "0123456789"
-	for a != "" && b != "" {
-		restA, restB := strings.TrimLeft(a, digits), strings.TrimLeft(b, digits)
-		order := cmp.Compare(a[0], b[0])
-		if restA != a && restB != b {
-			x, y := strings.TrimLeft(a[:len(a)-len(restA)], "0"), strings.TrimLeft(b[:len(b)-len(restB)], "0")
-			order = cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(x, y))
-		} else {
-			restA, restB = a[1:], b[1:]
-		}
-		if order != 0 {
-			return order
-		}
-		a, b = restA, restB
-	}
-	return cmp.Compare(len(a), len(b))
 }

@@ -1,4 +1,4 @@
-// Package httpio reads changes by polling a URL.
+// Package httpio reads changes by polling a URL, or by serving one.
 package httpio
 
 import (

@@ -1,4 +1,4 @@
-// Package terminalio shows results to a person.
+// Package terminalio shows results to a person, and reads what they type.
 package terminalio
 
 import (

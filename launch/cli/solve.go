@@ -15,6 +15,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/driftfront/driftfront/catalog"
+	"github.com/driftfront/driftfront/internal/formats"
+	"github.com/driftfront/driftfront/internal/preference"
 	"github.com/driftfront/driftfront/internal/result"
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/optim"
@@ -28,6 +30,7 @@ const maxThreads = 1024
 type solveFlags struct {
 	problem, algorithm string
 	overrides          []string
+	referencePoints    []string
 	time               time.Duration
 	evaluations        int64
 	options            optim.Options
@@ -42,7 +45,8 @@ func solveCommand() *cobra.Command {
 		Short: "Find the front of one problem, once",
 		Long: "Find the front of one problem, once, without Beam. For a route, give a TSPLIB file for\n" +
 			"each objective, or one file that holds them all. Ctrl-C gives the front so far.",
-		Example: "  driftfront solve distance.tsp time.tsp --time 1s\n  driftfront solve --problem city --set problem.stops=200 --json",
+		Example: "  driftfront solve distance.tsp time.tsp --time 1s\n  driftfront solve --problem city --set problem.stops=200 --json\n" +
+			"  driftfront solve --problem zdt1 --algorithm wasfga --reference-point 0.5,0.5 --evaluations 25000",
 		RunE: func(cmd *cobra.Command, files []string) error {
 			if err := f.check(cmd); err != nil {
 				return err
@@ -69,6 +73,7 @@ func solveCommand() *cobra.Command {
 	flags.StringVar(&f.problem, "problem", "route", "the `NAME` of a problem from driftfront list")
 	flags.StringVar(&f.algorithm, "algorithm", "auto", "the `NAME` of an algorithm from driftfront list")
 	flags.StringArrayVar(&f.overrides, "set", nil, "set `problem.KEY=VALUE` or algorithm.KEY=VALUE (repeatable)")
+	flags.StringArrayVar(&f.referencePoints, "reference-point", nil, "search near these objective `VALUES`, such as 0.5,0.5 (repeatable)")
 	flags.DurationVar(&f.time, "time", time.Second, "search for this `DURATION`, set-up included")
 	flags.Int64Var(&f.evaluations, "evaluations", 0, "search for `N` evaluations instead, which repeats exactly")
 	flags.Uint64Var(&f.options.Seed, "seed", 1, "the seed `N` of all random choices")
@@ -151,6 +156,9 @@ func (f *solveFlags) solve(ctx context.Context, files []string) (r schemas.Resul
 		return r, err
 	}
 	defer release(o)
+	if err := f.prefer(p, o); err != nil {
+		return r, fmt.Errorf("--reference-point: %w", err)
+	}
 	if routes, ok := p.(*route.Problem); ok {
 		if err := routes.Reachable(); err != nil {
 			return r, fmt.Errorf("%s: %w", strings.Join(files, ", "), err)
@@ -167,6 +175,18 @@ func (f *solveFlags) solve(ctx context.Context, files []string) (r schemas.Resul
 	r = result.New(f.problem, f.algorithm, p, o.Front(f.frontSize), progress)
 	r.SearchSeconds = took.Round(time.Microsecond).Seconds()
 	return r, nil
+}
+
+func (f *solveFlags) prefer(p optim.Problem, o optim.Optimizer) error {
+	var points [][]float64
+	for _, text := range f.referencePoints {
+		point, err := formats.ReferencePoints(text)
+		if err != nil {
+			return err
+		}
+		points = append(points, point)
+	}
+	return preference.Set(p, o, points)
 }
 
 func release(holder any) {

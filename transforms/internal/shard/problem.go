@@ -29,6 +29,8 @@ type Counters struct {
 	Version int64
 	// Applied counts the accepted changes in Version, and Waiting those since.
 	Applied, Waiting int64
+	// Idle counts those of Waiting that have no effect, and so make no version.
+	Idle int64
 	// EventTime and WaitingTime are the highest stamp times among them.
 	EventTime, WaitingTime int64
 	Progress               optim.Progress
@@ -68,6 +70,10 @@ func (p *problem) accept(c *Change) error {
 		return badChange{err}
 	}
 	p.Waiting, p.WaitingTime, c.Era = p.Waiting+1, max(p.WaitingTime, c.Stamp.Time), len(p.structure)
+	if slot == optim.Ineffective {
+		p.Idle++
+		return nil
+	}
 	if slot == optim.Structural {
 		c.Payload = bytes.Clone(c.Payload)
 		p.structure = append(p.structure, c)
@@ -112,7 +118,12 @@ func (s *Shard) apply(p *problem) error {
 	if p.Waiting == 0 {
 		return nil
 	}
-	p.Version, p.Applied, p.Waiting, p.EventTime = p.Version+1, p.Applied+p.Waiting, 0, p.WaitingTime
+	effective := p.Waiting > p.Idle
+	p.Applied, p.Waiting, p.Idle, p.EventTime = p.Applied+p.Waiting, 0, 0, p.WaitingTime
+	if !effective {
+		return nil
+	}
+	p.Version++
 	p.Progress.Converged = false
 	return p.passOn()
 }

@@ -186,6 +186,6 @@ func (s *Shard) resume(p *problem, saved ProblemState, sameSettings bool, prefer
 			s.host.Warnf("a change in the snapshot is dropped: %v", err)
 		}
 	}
-	p.Waiting = saved.Counters.Waiting
+	p.Waiting, p.Idle = saved.Counters.Waiting, saved.Counters.Idle
 	return nil
 }

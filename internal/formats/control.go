@@ -1,0 +1,248 @@
+package formats
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/driftfront/driftfront/internal/text"
+	"github.com/driftfront/driftfront/schemas"
+)
+
+// The digit 8 is also the Avro datum 28, so a counter's messages cannot say
+// which form they have, and there is a format for each.
+var (
+	counter = Format{
+		Name:    "counter",
+		Summary: "Ticks that advance a problem's time. Files: a number a line, CSV, JSON Lines or Avro containers. Messages: jMetalSP's Avro Counter.",
+		File:    counterRows.file,
+		Message: func(value []byte) []schemas.Record {
+			if err := new(schemas.Counter).UnmarshalAvro(value); err == nil {
+				return []schemas.Record{{Kind: schemas.KindCounter, Payload: value}}
+			} else if isDigits(value) {
+				return []schemas.Record{rejected(0, value, fmt.Errorf("%w; for counters written as text, use the format counter-text", err))}
+			}
+			return textCounter(value)
+		},
+	}
+	counterText = Format{
+		Name:    "counter-text",
+		Summary: "The same ticks and files as counter. Messages: a number as text or JSON, or a 4-byte big-endian integer.",
+		File:    counterRows.file,
+		Message: textCounter,
+	}
+	parameters = Format{
+		Name:    "parameters",
+		Summary: "New values of a problem's named numbers. Files: lines of name=value, CSV, JSON Lines or Avro containers. Messages: such text, or Avro Parameter.",
+		File:    parameterRows.file,
+		Message: func(value []byte) []schemas.Record {
+			// Text starts with a letter or a brace, which as a length would be 32 or more.
+			const longestName = 31
+			var p schemas.Parameter
+			if p.UnmarshalAvro(value) == nil && (len(p.Name) <= longestName || !bytes.ContainsAny(value[:len(value)-8], "=:")) {
+				return []schemas.Record{{Kind: schemas.KindParameter, Payload: value}}
+			}
+			return parameterRows.message(value)
+		},
+	}
+	referencePoints = Format{
+		Name:    "reference-points",
+		Summary: "The objective values hoped for; each record replaces the last. Files: lines such as 0.5,0.5 or none, JSON Lines or Avro containers. Messages: such text, or Avro ReferencePoints.",
+		File:    referenceRows.file,
+		Message: func(value []byte) []schemas.Record {
+			if new(schemas.ReferencePoints).UnmarshalAvro(value) == nil { // it ends in a 0, as no text does
+				return []schemas.Record{{Kind: schemas.KindReferencePoints, Payload: value}}
+			}
+			return referenceRows.message(value)
+		},
+	}
+)
+
+func isDigits(b []byte) bool {
+	b = text.Trim(b)
+	return len(b) > 0 && len(bytes.Trim(b, "0123456789")) == 0
+}
+
+func textCounter(value []byte) []schemas.Record {
+	if len(value) == 4 && value[0] < '\t' { // from Kafka's IntegerSerializer
+		tick := schemas.Counter{Value: int32(binary.BigEndian.Uint32(value))}
+		return []schemas.Record{{Kind: schemas.KindCounter, Payload: tick.AppendAvro(nil)}}
+	}
+	return counterRows.message(value)
+}
+
+// rowFormat is a kind of change with a few fields, which may also be written as
+// bare lines.
+type rowFormat struct {
+	kind schemas.Kind
+	// fields are the required columns. A bare line has them in this order, with
+	// = between them.
+	fields text.Columns
+	encode func(cells [][]byte, numbers *text.Numbers) ([]byte, error)
+}
+
+var counterRows = rowFormat{
+	kind:   schemas.KindCounter,
+	fields: text.Columns{{Name: "value", Aliases: []string{"counter", "tick"}}},
+	encode: func(cells [][]byte, numbers *text.Numbers) ([]byte, error) {
+		value, err := numbers.Int(cells[0])
+		if err != nil {
+			return nil, fmt.Errorf("the counter %w", err)
+		}
+		return schemas.Counter{Value: int32(value)}.AppendAvro(nil), nil
+	},
+}
+
+var parameterRows = rowFormat{
+	kind:   schemas.KindParameter,
+	fields: text.Columns{{Name: "name", Aliases: []string{"parameter"}}, {Name: "value"}},
+	encode: func(cells [][]byte, numbers *text.Numbers) ([]byte, error) {
+		if len(cells[0]) == 0 || len(cells[1]) == 0 {
+			return nil, errors.New(`a parameter needs a name and a value, as in price=3 or {"name": "price", "value": 3}`)
+		}
+		value, err := numbers.Float(cells[1])
+		if err != nil {
+			return nil, fmt.Errorf("value %w", err)
+		}
+		return schemas.Parameter{Name: string(cells[0]), Value: value}.AppendAvro(nil), nil
+	},
+}
+
+var referenceRows = rowFormat{
+	kind:   schemas.KindReferencePoints,
+	fields: text.Columns{{Name: "referencePoints", Aliases: []string{"referencePoint", "points", "point"}}},
+	encode: func(cells [][]byte, _ *text.Numbers) ([]byte, error) {
+		values, err := ReferencePoints(string(cells[0]))
+		return schemas.ReferencePoints{Values: values}.AppendAvro(nil), err
+	},
+}
+
+// ReferencePoints reads numbers between commas, spaces or brackets. The word
+// none, and empty brackets, give no numbers.
+func ReferencePoints(list string) (values []float64, err error) {
+	if strings.EqualFold(list, "none") || list == "[]" {
+		return nil, nil
+	}
+	for word := range strings.FieldsFuncSeq(list, func(c rune) bool { return strings.ContainsRune(",; \t\r\n[]()", c) }) {
+		value, err := strconv.ParseFloat(word, 64)
+		if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+			return nil, fmt.Errorf("%s is not a finite number: a reference point looks like 0.5,0.5", text.Quote(word))
+		}
+		values = append(values, value)
+	}
+	if len(values) == 0 {
+		return nil, errors.New("referencePoints is missing: give numbers such as 0.5,0.5, or none")
+	}
+	return values, nil
+}
+
+func (f rowFormat) columns() text.Columns {
+	return slices.Concat(f.fields, matrixColumns[cellTime:cellKey+1])
+}
+
+func (f rowFormat) message(value []byte) []schemas.Record {
+	records := collect(value, f.file(bytes.NewReader(value)))
+	if len(records) == 0 {
+		return []schemas.Record{rejected(0, value, errors.New("the message is empty"))}
+	}
+	return records
+}
+
+func (f rowFormat) file(r io.Reader) iter.Seq2[schemas.Record, error] {
+	return func(yield func(schemas.Record, error) bool) {
+		var numbers text.Numbers
+		var times text.Times
+		rows, err := f.detect(r, &numbers)
+		if err != nil {
+			yield(schemas.Record{}, err)
+			return
+		}
+		timeCell, keyCell := len(f.fields), len(f.fields)+1
+		var now int64 // a row without a time takes the last
+		for row, err := range text.Preview(rows, func(row *text.Row) {
+			numbers.Learn(row.Cells[timeCell-1])
+			times.Learn(row.Cells[timeCell])
+		}) {
+			if err != nil {
+				yield(schemas.Record{}, err)
+				return
+			}
+			record := schemas.Record{Line: row.Line, Kind: f.kind}
+			if err = row.Err; err == nil && len(row.Cells[timeCell]) > 0 {
+				if at, bad := times.Millis(row.Cells[timeCell]); bad != nil {
+					err = fmt.Errorf("time %w", bad)
+				} else {
+					now = at
+				}
+			}
+			if err == nil {
+				record.Key = string(row.Cells[keyCell])
+				record.Payload, err = f.encode(row.Cells, &numbers)
+			}
+			if err != nil {
+				record = rejected(row.Line, row.Raw, err)
+			}
+			if record.Time = now; !yield(record, nil) {
+				return
+			}
+		}
+	}
+}
+
+// detect returns the rows of a file in any of the forms.
+func (f rowFormat) detect(r io.Reader, numbers *text.Numbers) (text.Rows, error) {
+	in, err := text.Unzip(r)
+	if err != nil {
+		return nil, err
+	}
+	if isContainer(in) {
+		return containerRows(in, f.columns()), nil
+	}
+	s, err := text.NewScanner(in)
+	if err != nil {
+		return nil, err
+	}
+	head := bytes.Join(s.Head(2), []byte("\n"))
+	if bytes.HasPrefix(bytes.TrimLeft(head, "[ \n"), []byte("{")) {
+		return s.Objects(f.columns()), nil
+	}
+	first, _, _ := bytes.Cut(head, []byte("\n"))
+	matcher := f.fields.Matcher()
+	isHeader := !bytes.Contains(first, []byte("=")) && slices.ContainsFunc(
+		bytes.FieldsFunc(first, func(c rune) bool { return strings.ContainsRune(",;\t| ", c) }),
+		func(word []byte) bool { return matcher.Index(word) >= 0 })
+	if !isHeader {
+		return f.bareRows(s), nil
+	}
+	table, err := s.Table(f.columns())
+	if err != nil {
+		return nil, err
+	}
+	*numbers = table.Numbers()
+	return table.Rows(), nil
+}
+
+func (f rowFormat) bareRows(s *text.Scanner) text.Rows {
+	return func(yield func(*text.Row, error) bool) {
+		for row, err := range s.Words() {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			cells := make([][]byte, len(f.columns()))
+			for i, cell := range bytes.SplitN(row.Raw, []byte("="), len(f.fields)) {
+				cells[i] = text.Trim(cell)
+			}
+			if !yield(&text.Row{Line: row.Line, Raw: row.Raw, Cells: cells}, nil) {
+				return
+			}
+		}
+	}
+}

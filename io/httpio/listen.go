@@ -1,0 +1,166 @@
+package httpio
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/netip"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/driftfront/driftfront/internal/settings"
+	"github.com/driftfront/driftfront/internal/source"
+	"github.com/driftfront/driftfront/schemas"
+)
+
+func init() { source.Register(listener{}) }
+
+const maxRequestBytes = 16 << 20
+
+// ListenConfig is the settings of Listen.
+type ListenConfig struct {
+	// Name identifies the source in positions and snapshots; "" means "control".
+	Name string
+
+	Host  string `json:"host" default:"127.0.0.1" doc:"The address to listen on. The default admits only this machine; any other needs a token."`
+	Port  int    `json:"port" default:"8642" min:"0" max:"65535" doc:"The port; 0 takes a free one, which is logged."`
+	Token string `json:"token" secret:"true" doc:"If set, requests must have the header Authorization: Bearer TOKEN. It travels unencrypted."`
+}
+
+// Validate checks the settings without listening.
+func (c ListenConfig) Validate() error {
+	if settings.Complete(&c); c.Token == "" && !isLoopback(c.Host) {
+		return settings.Errorf("host", "other machines could reach %s and change the problem: set token too", c.Host)
+	}
+	return nil
+}
+
+func isLoopback(host string) bool {
+	address, err := netip.ParseAddr(strings.Trim(host, "[]"))
+	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+}
+
+// Listen serves HTTP and returns the changes posted to it, as a
+// PCollection<[]byte> of encoded schemas.Batch. The path names the format of the
+// body, as in POST /reference-points, and ?key= picks one of several problems.
+//
+// A request that can be read gets the status 202. Whether its changes fit the
+// problem is decided later, and those that do not are rejected as usual.
+// Requests from the pages of other sites are refused.
+func Listen(s beam.Scope, cfg ListenConfig) (beam.PCollection, error) {
+	settings.Complete(&cfg)
+	cfg.Name = cmp.Or(cfg.Name, "control")
+	if err := cfg.Validate(); err != nil {
+		return beam.PCollection{}, fmt.Errorf("%s: %w", cfg.Name, err)
+	}
+	return source.Read(s, source.Info{Name: cfg.Name, Unbounded: true}, listener{cfg})
+}
+
+type listener struct{ ListenConfig }
+
+func (l listener) Run(ctx context.Context, out *source.Output) error {
+	if err := l.Validate(); err != nil { // the token may have come out empty here
+		return err
+	}
+	live, err := out.Live(ctx)
+	if err != nil {
+		return err
+	}
+	socket, err := net.Listen("tcp", net.JoinHostPort(l.Host, strconv.Itoa(l.Port)))
+	if err != nil {
+		return err
+	}
+	out.Warnf("listening on http://%s", socket.Addr())
+	// No batch may be sent once Run has returned.
+	var sending sync.RWMutex
+	defer sending.Lock()
+	server := &http.Server{
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute,
+		Handler: l.handler(func(origin string, records []schemas.Record) error {
+			if !sending.TryRLock() {
+				return http.ErrServerClosed
+			}
+			defer sending.RUnlock()
+			return live.Send(ctx, origin, records)
+		}),
+	}
+	defer context.AfterFunc(ctx, func() { server.Close() })()
+	return server.Serve(socket)
+}
+
+func (l listener) handler(send func(origin string, records []schemas.Record) error) http.Handler {
+	return http.NewCrossOriginProtection().Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		status, err := l.admit(r)
+		var records []schemas.Record
+		if err == nil {
+			records, status, err = readRequest(w, r)
+		}
+		if err == nil && send("POST "+r.URL.Path, records) != nil {
+			status, err = http.StatusServiceUnavailable, errors.New("the job is stopping")
+		}
+		if err != nil {
+			w.Header().Set("Allow", http.MethodPost)
+			http.Error(w, err.Error(), status)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(http.StatusAccepted)
+		fmt.Fprintf(w, "{\"received\": %d}\n", len(records))
+	}))
+}
+
+func (l listener) admit(r *http.Request) (status int, err error) {
+	host, _, err := net.SplitHostPort(r.Host)
+	if err != nil {
+		host = r.Host
+	}
+	switch {
+	case l.Token == "" && !isLoopback(host):
+		// A site can point its own name at this machine, and so pass for the same origin.
+		return http.StatusForbidden, errors.New("address this server as localhost or 127.0.0.1")
+	case l.Token != "" && subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+l.Token)) != 1:
+		return http.StatusUnauthorized, errors.New("the header Authorization must be Bearer and the job's token")
+	case r.Method != http.MethodPost:
+		return http.StatusMethodNotAllowed, errors.New("POST changes to the path of their format, such as /reference-points")
+	}
+	return 0, nil
+}
+
+// readRequest takes all of a request's records, or none.
+func readRequest(w http.ResponseWriter, r *http.Request) (records []schemas.Record, status int, err error) {
+	format, err := source.Format(strings.Trim(r.URL.Path, "/"))
+	if err != nil {
+		return nil, http.StatusNotFound, errors.Unwrap(err)
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, http.StatusRequestEntityTooLarge, fmt.Errorf("the body is larger than the limit of %d MiB", maxRequestBytes>>20)
+	} else if err != nil {
+		return nil, http.StatusBadRequest, err
+	}
+	key := r.URL.Query().Get("key")
+	for record, err := range format.File(bytes.NewReader(body)) {
+		if err == nil && record.Reason != "" {
+			err = fmt.Errorf("line %d: %s", record.Line, record.Reason)
+		}
+		if err != nil {
+			return nil, http.StatusBadRequest, err
+		}
+		record.Key = cmp.Or(record.Key, key)
+		records = append(records, record)
+	}
+	if len(records) == 0 {
+		return nil, http.StatusBadRequest, errors.New("the body holds no change")
+	}
+	return records, 0, nil
+}

@@ -1,0 +1,98 @@
+package terminalio
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/driftfront/driftfront/internal/settings"
+	"github.com/driftfront/driftfront/internal/source"
+	"github.com/driftfront/driftfront/internal/text"
+	"github.com/driftfront/driftfront/schemas"
+)
+
+func init() { source.Register(keyboard{}) }
+
+// ReadConfig is the settings of Read.
+type ReadConfig struct {
+	// Name identifies the source in positions and snapshots; "" means "keyboard".
+	Name string
+
+	Format string `json:"format" default:"reference-points" enum:"$format" doc:"What each line holds."`
+}
+
+// Read returns the changes on standard input, one line at a time until it ends,
+// as a PCollection<[]byte> of encoded schemas.Batch. It needs a runner that
+// works in this process.
+func Read(s beam.Scope, cfg ReadConfig) (beam.PCollection, error) {
+	settings.Complete(&cfg)
+	cfg.Name = cmp.Or(cfg.Name, "keyboard")
+	if _, err := source.Format(cfg.Format); err != nil {
+		return beam.PCollection{}, fmt.Errorf("%s: %w", cfg.Name, err)
+	}
+	return source.Read(s, source.Info{Name: cfg.Name, Unbounded: true}, keyboard{cfg})
+}
+
+type keyboard struct{ ReadConfig }
+
+type typedLine struct {
+	text string
+	err  error
+}
+
+// typed is the lines of standard input. A read of it cannot be interrupted, so
+// one goroutine serves the whole process.
+var typed = sync.OnceValue(func() <-chan typedLine {
+	lines := make(chan typedLine)
+	go func() {
+		defer close(lines)
+		in := bufio.NewScanner(os.Stdin)
+		for in.Buffer(nil, text.MaxRow); in.Scan(); {
+			lines <- typedLine{text: in.Text()}
+		}
+		if err := in.Err(); err != nil {
+			lines <- typedLine{err: err}
+		}
+	}()
+	return lines
+})
+
+func (k keyboard) Run(ctx context.Context, out *source.Output) error {
+	format, err := source.Format(k.Format)
+	if err != nil {
+		return err
+	}
+	live, err := out.Live(ctx)
+	for number := 1; err == nil; number++ {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case line, more := <-typed():
+			if !more || line.err != nil {
+				return line.err
+			}
+			content := line.text
+			if k.Format == "matrix-updates" && strings.Count(content, ",") == 3 && !strings.Contains(content, "{") {
+				content = "matrixIdentifier,x,y,value\n" + content
+			}
+			var records []schemas.Record
+			for record, err := range format.File(strings.NewReader(content)) {
+				if err != nil {
+					record = schemas.Record{Reason: err.Error(), Payload: []byte(line.text)}
+				}
+				record.Line = number
+				records = append(records, record)
+			}
+			if len(records) > 0 {
+				err = live.Send(ctx, "standard input", records)
+			}
+		}
+	}
+	return err
+}
