@@ -71,6 +71,9 @@ type Definition struct {
 type Problem struct {
 	def    Definition
 	pinned map[optim.Slot]bool // legs that an Update took away from the model
+	// uneven counts, over all matrices, the pairs of stops whose two directions
+	// cost differently.
+	uneven int
 }
 
 var _ optim.Problem = (*Problem)(nil)
@@ -113,7 +116,27 @@ func New(def Definition) (*Problem, error) {
 			}
 		}
 	}
-	return &Problem{def: def, pinned: map[optim.Slot]bool{}}, nil
+	p := &Problem{def: def, pinned: map[optim.Slot]bool{}}
+	for _, m := range def.Matrices {
+		p.uneven += countUneven(m.Costs, n)
+	}
+	return p, nil
+}
+
+// countUneven works in bands of rows, so that the columns it reads stay cached.
+func countUneven(costs []float64, n int) int {
+	const band = 16
+	count := 0
+	for top := 0; top < n; top += band {
+		for j := top + 1; j < n; j++ {
+			for i := top; i < min(top+band, j); i++ {
+				if costs[i*n+j] != costs[j*n+i] {
+					count++
+				}
+			}
+		}
+	}
+	return count
 }
 
 func validCost(cost float64) bool { return cost >= 0 && (cost <= maxCost || math.IsInf(cost, 1)) }
@@ -206,13 +229,20 @@ type edit struct {
 
 // apply makes the changes and returns the cells that they altered.
 func (p *Problem) apply(changes []optim.Change) []edit {
-	var edits []edit
+	edits := make([]edit, 0, len(changes))
 	set := func(k, from, to int, cost float64) {
 		cell := &p.def.Matrices[k].Costs[from*p.def.Stops+to]
-		if from != to && *cell != cost {
-			edits = append(edits, edit{k, from, to, *cell})
-			*cell = cost
+		if from == to || *cell == cost {
+			return
 		}
+		switch p.Cost(k, to, from) {
+		case *cell:
+			p.uneven++
+		case cost:
+			p.uneven--
+		}
+		edits = append(edits, edit{k, from, to, *cell})
+		*cell = cost
 	}
 	var modelled []optim.Change
 	for _, change := range changes {
@@ -266,4 +296,26 @@ func (p *Problem) Evaluate(variables []float64) (optim.Solution, error) {
 		}
 	}
 	return s, nil
+}
+
+// score sets objectives to what Evaluate gives for a tour that starts at stop 0,
+// by adding in the same order. It reports whether all the tour's roads exist.
+func (p *Problem) score(tour []uint16, objectives []float64) bool {
+	n, matrices := p.def.Stops, p.def.Matrices
+	var total float64
+	// Two sums at a time take as long as one: each waits on its last addition.
+	for k := 0; k < len(matrices); k += 2 {
+		l := min(k+1, len(matrices)-1)
+		first, second := matrices[k].Costs, matrices[l].Costs
+		second = second[:len(first)]
+		var a, b float64
+		row := 0
+		for _, to := range tour[1:] {
+			cell := row + int(to)
+			a, b, row = a+first[cell], b+second[cell], int(to)*n
+		}
+		objectives[k], objectives[l] = a+first[row], b+second[row]
+		total += objectives[k] + objectives[l]
+	}
+	return !math.IsInf(total, 1)
 }

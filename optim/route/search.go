@@ -1,163 +1,169 @@
 package route
 
 import (
-	"bytes"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/optim/route/internal/archive"
 )
 
+// search is the optimizer that docs/route-search.md describes.
 type search struct {
-	problem *Problem
-	seed    uint64
+	problem    *Problem
+	seed       uint64
+	workers    []*worker
+	exhaustive bool         // the problem is small enough to try every tour
+	noTour     *noTourError // set while there provably is no tour
+
 	state
 }
 
+// state is what a snapshot holds.
 type state struct {
-	Tours                                  []optim.Solution
-	Evaluations, Iterations, Excess, Quiet int64
+	archive   archive.Archive
+	lanes     []lane
+	typical   []float64 // the costs by which the lanes' weights are scaled
+	preferred optim.ReferencePoints
+
+	evaluations, rounds, tasksRun int64
+	excess                        int64 // evaluations done beyond the budgets so far
+	sinceChange                   int64 // evaluations
+	nextLane, nextPart            int
+	enumerated                    int     // blocks of tours
+	grain                         float64 // of the archive
+	climbing                      float64 // the recent share of climbs that improved their lane
+
+	headway       float64 // the lanes' relative gains, since noteHeadway last counted them
+	sinceHeadway  int64   // evaluations
+	sizeAtHeadway int
 }
 
-// NewSearch returns the default optimizer for routes.
+// NewSearch returns the default optimizer for routes: weighted local search for
+// the outline of the front, and Pareto local search and recombination for the
+// points between. Up to 9 stops it tries every tour. Its evaluations are scored
+// moves, with other effort counted as the moves that would take as long.
 func NewSearch(p *Problem, opts optim.Options) optim.Optimizer {
-	s := &search{problem: p, seed: opts.Seed}
-	s.descend()
+	return newSearch(p, opts, p.def.Stops <= exactStops)
+}
+
+func newSearch(p *Problem, opts optim.Options, exhaustive bool) *search {
+	n, m := p.def.Stops, len(p.def.Matrices)
+	s := &search{problem: p, seed: opts.Seed, exhaustive: exhaustive}
+	for range max(opts.Threads, 1) {
+		s.workers = append(s.workers, newWorker(p))
+	}
+	s.archive = archive.New(m)
+	asListed := make([]uint16, n)
+	for i := range asListed {
+		asListed[i] = uint16(i)
+	}
+	if !exhaustive {
+		s.lanes, s.grain = make([]lane, laneCount(n, m)), 1
+		for i := range s.lanes {
+			s.lanes[i] = lane{neighborhood: newNeighborhood(p, nil, make([]float32, n)), tour: slices.Clone(asListed), cost: math.Inf(1), drift: repriceAfter * n}
+		}
+	}
+	s.setWeights(p.typicalCosts())
+	s.insert([][]uint16{asListed})
+	s.startOver()
 	return s
 }
 
-func (s *search) offer(tour []float64) bool {
-	at := slices.Index(tour, 0)
-	found, _ := s.problem.Evaluate(slices.Concat(tour[max(at, 0):], tour[:max(at, 0)]))
-	covers := func(a, b optim.Solution) bool {
-		for k, v := range a.Objectives {
-			if a.Violation == b.Violation && v > b.Objectives[k] {
-				return false
-			}
+// setWeights scales the lanes' weights, and drops their neighbor lists.
+func (s *state) setWeights(typical []float64) {
+	s.typical = typical
+	for i := range s.lanes {
+		weights := laneShares(i, len(typical))
+		for k := range weights {
+			weights[k] /= typical[k]
 		}
-		return a.Violation <= b.Violation
+		l := &s.lanes[i]
+		l.neighborhood = l.succeed(weights, l.prices)
 	}
-	if slices.ContainsFunc(s.Tours, func(t optim.Solution) bool { return covers(t, found) }) {
-		return false
-	}
-	s.Tours = append(slices.DeleteFunc(s.Tours, func(t optim.Solution) bool { return covers(found, t) }), found)
-	return true
 }
 
-// descend improves one tour for random weights by exchanging adjacent segments.
-func (s *search) descend() bool {
-	rng := rand.New(rand.NewPCG(s.seed, uint64(s.Iterations)))
-	s.Iterations++
-	n := s.problem.Stops()
-	tour := make([]float64, n)
-	for i, stop := range rng.Perm(n) {
-		tour[i] = float64(stop)
-	}
-	if len(s.Tours) > 0 && rng.IntN(8) > 0 {
-		copy(tour, s.Tours[rng.IntN(len(s.Tours))].Variables)
-	}
-	weights := make([]float64, len(s.problem.def.Matrices))
-	for k := range weights {
-		weights[k] = rng.ExpFloat64()
-	}
-	cost := func(i, j int) (sum float64) {
-		for k, w := range weights {
-			sum += w * math.Min(s.problem.Cost(k, int(tour[i]), int(tour[j%n])), 1e12)
-		}
-		return sum
-	}
-	const tries = 20000
-	for range tries {
-		cut := []int{rng.IntN(n), rng.IntN(n), rng.IntN(n)}
-		slices.Sort(cut)
-		a, b, c := cut[0], cut[1], cut[2]
-		if a < b && b < c && cost(a, b+1)+cost(c, a+1)+cost(b, c+1) < cost(a, a+1)+cost(b, b+1)+cost(c, c+1) {
-			tour = slices.Concat(tour[:a+1], tour[b+1:c+1], tour[a+1:b+1], tour[c+1:])
+// insert scores tours that start at stop 0, and adds the drivable ones to the archive.
+func (s *search) insert(tours [][]uint16) {
+	entries := make([]*archive.Entry, 0, len(tours))
+	for _, stops := range tours {
+		e := &archive.Entry{Objectives: make([]float64, len(s.typical)), Tour: stops}
+		if s.problem.score(stops, e.Objectives) {
+			entries = append(entries, e)
 		}
 	}
-	s.Evaluations += tries
-	s.Quiet++
-	if !s.offer(tour) {
-		return false
-	}
-	s.Quiet = 0
-	return true
+	s.archive.Add(entries)
 }
 
-func (s *search) Apply(changes []optim.Change) error {
-	s.problem.apply(changes)
-	old := s.Tours
-	s.Tours, s.Excess, s.Quiet = nil, 0, 0
-	for _, t := range old {
-		s.offer(t.Variables)
+// startOver forgets how far the search had come on the problem as it was.
+func (s *search) startOver() {
+	s.sinceChange, s.enumerated, s.climbing = 0, 0, 1
+	s.headway, s.sinceHeadway, s.sizeAtHeadway = 0, 0, 0
+	if !s.exhaustive {
+		s.bound()
 	}
-	return nil
+	s.checkRoads()
 }
 
+func (s *search) checkRoads() {
+	s.noTour = nil
+	if len(s.archive.Entries()) == 0 {
+		s.noTour = s.problem.disproveTour()
+	}
+}
+
+// exact reports whether the front is known to be complete.
+func (s *search) exact() bool {
+	return s.noTour != nil || s.exhaustive && s.coversAllOrders(s.enumerated)
+}
+
+// patience is the work without headway after which the search has converged.
+func (s *search) patience() int64 { return 500_000 * int64(s.problem.def.Stops) }
+
+// Step implements optim.Optimizer.
 func (s *search) Step(budget optim.Budget) (optim.Progress, error) {
-	if budget.Evaluations <= 0 && budget.Expired == nil {
-		return optim.Progress{}, errors.New("the budget sets no limit")
+	if budget.Evaluations < 0 || budget.Evaluations == 0 && budget.Expired == nil {
+		return optim.Progress{}, errors.New("a budget needs a time limit or a positive number of evaluations")
 	}
+	expired := budget.Expired
+	if expired == nil {
+		expired = func() bool { return false }
+	}
+	counted, left := budget.Evaluations > 0, budget.Evaluations-s.excess
 	improved := false
-	end := s.Evaluations + budget.Evaluations - s.Excess
-	for (budget.Evaluations == 0 || s.Evaluations < end) && (budget.Expired == nil || !budget.Expired()) {
-		improved = s.descend() || improved
+	for (!counted || left > 0) && !s.exact() && !expired() {
+		done := s.evaluations
+		improved = s.round(expired) || improved
+		left -= s.evaluations - done
 	}
-	if budget.Evaluations > 0 {
-		s.Excess = max(s.Evaluations-end, 0)
+	if counted {
+		s.excess = max(-left, 0)
 	}
-	return optim.Progress{Evaluations: s.Evaluations, Iterations: s.Iterations, Improved: improved, Converged: s.Quiet > 100}, nil
+	return optim.Progress{
+		Evaluations: s.evaluations,
+		Iterations:  s.rounds,
+		Improved:    improved,
+		Converged:   s.exact() || s.sinceHeadway > s.patience(),
+	}, nil
 }
 
-func (s *search) Front(size int) optim.Front {
-	f := optim.NewFront(s.Tours).Thin(size)
-	f.Details = map[string]any{}
-	for i := range f.Objectives {
-		f.Objectives[i], f.Variables[i] = slices.Clone(f.Objectives[i]), slices.Clone(f.Variables[i])
-	}
-	if f.Recommended < 0 {
-		f.Details["reason"] = "no tour that avoids the missing roads has been found yet"
-		if proof := s.problem.disproveTour(); proof != nil {
-			f.Details["reason"], f.Details["unreachable"] = proof.Error(), proof.stops
-		}
-	} else if model := s.problem.def.Model; model != nil {
-		var tour []int
-		for _, stop := range f.Variables[f.Recommended] {
-			tour = append(tour, int(stop))
-		}
-		for key, value := range model.Details(tour) {
-			f.Details[key] = value
-		}
-	}
-	f.Details["objectiveNames"] = s.problem.Objectives()
-	return f
-}
-
-func (s *search) Snapshot() ([]byte, error) {
-	var b bytes.Buffer
-	err := gob.NewEncoder(&b).Encode(s.state)
-	return b.Bytes(), err
-}
-
-func (s *search) Restore(data []byte) error {
-	var restored state
-	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&restored); err != nil {
-		return fmt.Errorf("damaged snapshot: %w", err)
-	}
-	s.state = restored
-	return nil
-}
-
+// Seed implements optim.Optimizer. It passes over tours that use a missing road.
 func (s *search) Seed(solutions [][]float64) error {
-	for _, tour := range solutions {
-		if _, err := s.problem.Evaluate(tour); err != nil {
-			return err
+	tours := make([][]uint16, len(solutions))
+	stops := make([]uint16, s.problem.def.Stops)
+	for i, variables := range solutions {
+		if _, err := s.problem.Evaluate(variables); err != nil {
+			return fmt.Errorf("solution %d: %w", i, err)
 		}
-		s.offer(tour)
+		for j, v := range variables {
+			stops[j] = uint16(v)
+		}
+		tours[i] = make([]uint16, len(stops))
+		canonical(tours[i], stops, s.problem.uneven == 0)
 	}
+	s.insert(tours)
+	s.sinceHeadway = 0
 	return nil
 }

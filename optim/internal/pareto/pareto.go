@@ -27,8 +27,8 @@ func scales(points [][]float64) (ideal, scale []float64) {
 	}
 	for k, nadir := range scale {
 		scale[k] = 0
-		if nadir > ideal[k] {
-			scale[k] = 1 / (nadir - ideal[k])
+		if inverse := 1 / (nadir - ideal[k]); !math.IsInf(inverse, 0) {
+			scale[k] = inverse
 		}
 	}
 	return ideal, scale
@@ -57,4 +57,41 @@ func Compromise(points [][]float64) int {
 		}
 	}
 	return best
+}
+
+// Extremes returns, for each objective, the index of the first point that is best in it.
+func Extremes(points [][]float64) []int {
+	best := make([]int, len(points[0]))
+	for i, p := range points {
+		for k, v := range p {
+			if v < points[best[k]][k] {
+				best[k] = i
+			}
+		}
+	}
+	return best
+}
+
+// Around returns the ascending indices of the points within radius of one of the
+// centers, with every objective scaled to its range. The radius grows until it
+// takes in atLeast points, which must not be more than there are.
+func Around(points [][]float64, centers []int, radius float64, atLeast int) []int {
+	_, scale := scales(points)
+	distances := slices.Repeat([]float64{math.Inf(1)}, len(points))
+	for _, center := range centers {
+		for i, p := range points {
+			distances[i] = min(distances[i], squaredDistance(p, points[center], scale))
+		}
+	}
+	for limit := radius * radius; ; limit *= 1.5 {
+		var inside []int
+		for i, d := range distances {
+			if d <= limit {
+				inside = append(inside, i)
+			}
+		}
+		if len(inside) >= atLeast {
+			return inside
+		}
+	}
 }

@@ -1,0 +1,150 @@
+package route
+
+import (
+	"math"
+	"slices"
+
+	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/optim/route/internal/archive"
+)
+
+// Apply implements optim.Optimizer. It only re-scores and marks; the next steps
+// repair the front.
+func (s *search) Apply(changes []optim.Change) error {
+	s.excess = 0
+	edits := s.problem.apply(changes)
+	if len(edits) == 0 {
+		return nil
+	}
+	s.rescore()
+	n := s.problem.def.Stops
+	switch typical := s.problem.typicalCosts(); {
+	case shifted(s.typical, typical):
+		for i := range s.lanes {
+			clear(s.lanes[i].prices)
+		}
+		s.renewLanes(typical)
+	case len(edits) > n*max(n/8, listSize): // new lists cost less than patches
+		s.renewLanes(s.typical)
+	default:
+		s.adjustLanes(s.problem.changedLegs(edits))
+	}
+	s.startOver()
+	return nil
+}
+
+// shifted reports whether an objective has changed its scale. New weights cost
+// all neighbor lists and prices, so they wait for a large shift.
+func shifted(old, now []float64) bool {
+	for k, cost := range now {
+		if cost > 2*old[k] || cost < old[k]/2 {
+			return true
+		}
+	}
+	return false
+}
+
+// rescore scores the archive afresh, and drops what is now dominated or closed.
+func (s *search) rescore() {
+	const stopsRescored = 2 << 20 // a few milliseconds
+	if most := stopsRescored / s.problem.def.Stops; len(s.archive.Entries()) > most {
+		s.archive.Thin(most)
+	}
+	entries := s.archive.Entries()
+	s.archive.Reset()
+	symmetric := s.problem.uneven == 0
+	s.archive.Add(slices.DeleteFunc(entries, func(e *archive.Entry) bool {
+		if rest := e.Tour[1:]; symmetric && len(rest) > 1 && rest[0] > rest[len(rest)-1] {
+			slices.Reverse(rest)
+		}
+		e.Visits = 0
+		return !s.problem.score(e.Tour, e.Objectives)
+	}))
+}
+
+// changedLeg has a leg's costs before and after a change, and those of the way back.
+type changedLeg struct {
+	from, to       int
+	old, now, back []float64
+}
+
+// changedLegs gathers edits by leg, in the order of the matrices' cells.
+func (p *Problem) changedLegs(edits []edit) []changedLeg {
+	n, m := p.def.Stops, len(p.def.Matrices)
+	keys := make([]uint64, len(edits))
+	for i, e := range edits {
+		keys[i] = uint64(e.from*n+e.to)<<32 | uint64(len(edits)-1-i) // a cell's first edit comes last
+	}
+	slices.Sort(keys)
+	legs, costs := make([]changedLeg, 0, len(edits)), make([]float64, 3*m*len(edits))
+	for i, key := range keys {
+		e := edits[len(edits)-1-int(uint32(key))]
+		if i == 0 || keys[i-1]>>32 != key>>32 {
+			c := changedLeg{e.from, e.to, costs[:m], costs[m : 2*m], costs[2*m : 3*m]}
+			for k := range m {
+				c.old[k], c.now[k], c.back[k] = p.Cost(k, e.from, e.to), p.Cost(k, e.from, e.to), p.Cost(k, e.to, e.from)
+			}
+			legs, costs = append(legs, c), costs[3*m:]
+		}
+		legs[len(legs)-1].old[e.matrix] = e.old
+	}
+	return legs
+}
+
+// adjustLanes takes each changed leg into the lanes' neighbor lists, and wakes
+// the stops that it matters to.
+func (s *search) adjustLanes(legs []changedLeg) {
+	w := s.workers[0]
+	for i := range s.lanes {
+		l := &s.lanes[i]
+		for j := range legs {
+			l.update(&legs[j])
+		}
+		if l.built == len(l.tour) {
+			w.wakeAround(l, legs)
+		}
+	}
+}
+
+// wakeAround wakes the stops at which changes may have opened a move for a lane:
+// a leg of its tour has changed, or another leg now rivals the tour's legs there.
+func (w *worker) wakeAround(l *lane, legs []changedLeg) {
+	w.aim(l.neighborhood)
+	w.use(directed)
+	w.load(l.tour)
+	l.cost = w.cost
+	for _, stop := range l.awake {
+		w.awake.add(int32(stop))
+	}
+	for i := range legs {
+		c := &legs[i]
+		a, b, to := &w.links[c.from], &w.links[c.to], int32(c.to)
+		now := archive.Dot(l.weights, c.now)
+		near := now / 1.25
+		rivals := near < a.cost[before] || near < a.cost[after] || near < b.cost[before] || near < b.cost[after]
+		if a.to[after] == to || a.to[before] == to || rivals && now < archive.Dot(l.weights, c.old) {
+			l.drift = min(l.drift+1, repriceAfter*len(l.tour))
+			for _, stop := range [...]int32{int32(c.from), to, a.to[before], a.to[after], b.to[before], b.to[after]} {
+				w.awake.add(stop)
+			}
+		}
+	}
+	l.awake = w.awake.drain(l.awake[:0])
+}
+
+// renewLanes keeps only the lanes' tours and prices, after a change to most costs.
+func (s *search) renewLanes(typical []float64) {
+	s.setWeights(typical)
+	objectives := make([]float64, len(typical))
+	for i := range s.lanes {
+		l := &s.lanes[i]
+		l.drift, l.cost = repriceAfter*len(l.tour), math.Inf(1)
+		if l.built < len(l.tour) {
+			continue
+		}
+		l.awake = append(l.awake[:0], l.tour...)
+		if s.problem.score(l.tour, objectives) {
+			l.cost = archive.Dot(l.weights, objectives)
+		}
+	}
+}

@@ -1,0 +1,95 @@
+package route
+
+import "slices"
+
+// The breadths of descents.
+var (
+	quickBreadth    = []int{5, 3}             // up to 3-opt
+	deepBreadth     = []int{5, 3, 2, 1, 1}    // up to 6-opt
+	directedBreadth = []int{5, 3, 2, 2, 1, 1} // up to 7-opt
+)
+
+// descend makes improving moves at awake stops (don't-look bits, Bentley 1992).
+// It reports whether it reached a local optimum before the work limit.
+func (w *worker) descend(limit int) bool {
+	w.reach = reach{breadth: w.breadth, floor: w.tolerance}
+	for !w.awake.empty() {
+		if w.spent(limit) {
+			return false
+		}
+		if stop := w.awake.take(); !w.kOpt(stop) && w.timeUp {
+			w.awake.add(stop)
+		}
+	}
+	return true
+}
+
+// chooseBreadth picks the moves of this task's descents. On a map, short chains
+// often close with a cheap leg, and many quick descents beat a few deep ones.
+// Without that locality, or without reversals, it takes long chains.
+func (w *worker) chooseBreadth() {
+	const (
+		leastDeep = 0.1  // share of tasks
+		mapLike   = 0.25 // locality
+	)
+	switch {
+	case w.moves == directed:
+		w.breadth = directedBreadth
+	case w.rng.Float64() < leastDeep || w.locality() < mapLike:
+		w.breadth = deepBreadth
+	default:
+		w.breadth = quickBreadth
+	}
+}
+
+// locality samples how often a neighbor's neighbor is a neighbor too.
+func (w *worker) locality() float64 {
+	const samples = 32
+	shared := 0
+	for range samples {
+		near := w.neighbors(int32(w.rng.IntN(len(w.order))))
+		if len(near) < 4 {
+			continue
+		}
+		if onward := w.neighbors(near[w.rng.IntN(2)].to); len(onward) >= 4 {
+			to := onward[2+w.rng.IntN(2)].to
+			if slices.ContainsFunc(near, func(b neighbor) bool { return b.to == to }) {
+				shared++
+			}
+		}
+	}
+	w.work += 2 * samples
+	return float64(shared) / samples
+}
+
+// stopQueue is a first-in, first-out set of stops.
+type stopQueue struct {
+	stops  []uint16
+	head   int
+	queued []bool
+}
+
+func (q *stopQueue) empty() bool { return q.head == len(q.stops) }
+
+func (q *stopQueue) add(stop int32) {
+	if !q.queued[stop] {
+		q.queued[stop], q.stops = true, append(q.stops, uint16(stop))
+	}
+}
+
+func (q *stopQueue) take() int32 {
+	stop := q.stops[q.head]
+	q.queued[stop] = false
+	if q.head++; q.empty() {
+		q.head, q.stops = 0, q.stops[:0]
+	}
+	return int32(stop)
+}
+
+// drain empties the queue onto the end of stops.
+func (q *stopQueue) drain(stops []uint16) []uint16 {
+	for !q.empty() {
+		stops = append(stops, uint16(q.take()))
+	}
+	return stops
+}

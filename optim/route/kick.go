@@ -1,0 +1,78 @@
+package route
+
+import (
+	"math"
+	"slices"
+)
+
+const (
+	// kickWalk is the number of steps between two cuts of a kick.
+	kickWalk = 12
+	// offerWithin is how far above the best a local optimum may be, in average
+	// legs, and still be tried on the archive.
+	offerWithin = 0.5
+)
+
+// kick makes a random double bridge: A B C D becomes A D C B. No sequential move
+// undoes it, and it reverses nothing. The four cuts lie along a random walk over
+// neighbors, so that the damage is local and quick to repair.
+func (w *worker) kick() {
+	n := len(w.order)
+	var cuts [4]int
+	stop := int32(w.rng.IntN(n))
+	for i := range cuts {
+		for range kickWalk {
+			if near := w.neighbors(stop); len(near) > 0 {
+				stop = near[w.rng.IntN(len(near))].to
+			}
+		}
+		for slices.Contains(cuts[:i], int(w.position[stop])) {
+			stop = int32(w.rng.IntN(n))
+		}
+		cuts[i] = int(w.position[stop])
+	}
+	slices.Sort(cuts[:])
+	a, b, c, d := int32(w.order[cuts[0]]), int32(w.order[cuts[1]]), int32(w.order[cuts[2]]), int32(w.order[cuts[3]])
+	w.exchange.reset()
+	gain := w.addBridge(a, c) + w.addBridge(b, d)
+	w.makeExchange(gain, math.Inf(-1))
+}
+
+// addBridge makes two stops swap their successors, and returns the gain.
+func (w *worker) addBridge(a, b int32) float64 {
+	la, lb := &w.links[a], &w.links[b]
+	w.exchange.add([]int32{la.to[after], a, lb.to[after], b})
+	return la.cost[after] + lb.cost[after] - w.leg(a, lb.to[after]) - w.leg(b, la.to[after])
+}
+
+// iterate kicks and descends until the task's work is spent (iterated local
+// search). A worse tour is kept with the probability exp(-loss/temperature),
+// where heat gives the temperature in average legs.
+func (w *worker) iterate(heat float64, limit int) {
+	n := len(w.order)
+	leg := w.cost / float64(n)
+	w.kept.copyFrom(&w.tour)
+	w.best.copyFrom(&w.tour)
+	for !w.spent(limit) {
+		w.kick()
+		if !w.descend(2 * w.quantum) {
+			w.awake.drain(w.buffer[:0])
+		}
+		loss := w.cost - w.kept.cost
+		if math.Abs(loss) > w.tolerance && w.cost < w.best.cost+offerWithin*leg {
+			w.offerTour(w.order)
+		}
+		if w.cost < w.best.cost-w.tolerance {
+			w.best.copyFrom(&w.tour)
+		}
+		if loss <= heat*leg*w.rng.ExpFloat64()+w.tolerance {
+			w.kept.copyFrom(&w.tour)
+		} else {
+			w.copyFrom(&w.kept)
+			w.skewStale = true
+		}
+		w.work += n/8 + 16
+	}
+	w.copyFrom(&w.best)
+	w.skewStale = true
+}

@@ -1,0 +1,194 @@
+package route
+
+import (
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/driftfront/driftfront/optim/route/internal/archive"
+)
+
+// listSize is the most neighbors that a stop has in one lane.
+const listSize = 12
+
+// neighbor is a stop that is cheap to go to. Its cost is the leg's weighted cost
+// less the stop's price.
+type neighbor struct {
+	cost float64
+	to   int32
+}
+
+func (a neighbor) cheaper(b neighbor) bool { return a.cost < b.cost || a.cost == b.cost && a.to < b.to }
+
+// neighborList holds the cheapest open roads out of one stop, cheapest first.
+type neighborList struct {
+	size int
+	// eitherWay has the same roads at the cost of their cheaper direction, for
+	// moves that may reverse them. It is nil until it is needed.
+	eitherWay atomic.Pointer[[listSize]neighbor]
+	outward   [listSize]neighbor
+}
+
+// neighborhood caches the neighbor lists for one set of weights and prices. A
+// list is built on first use, by any goroutine. It depends on those and on the
+// current costs alone, so what is cached never affects the search.
+type neighborhood struct {
+	problem *Problem
+	weights []float64
+	prices  []float32 // by stop
+	lists   []atomic.Pointer[neighborList]
+	// outdated holds earlier lists, which are nearly right and so speed up building.
+	outdated []*neighborList
+	// bounds has at least the bound of each list, side by side, so that update can
+	// pass over most changes without touching a list.
+	bounds []float64
+}
+
+func newNeighborhood(p *Problem, weights []float64, prices []float32) *neighborhood {
+	n := p.def.Stops
+	return &neighborhood{
+		problem: p, weights: weights, prices: prices,
+		lists: make([]atomic.Pointer[neighborList], n), outdated: make([]*neighborList, n),
+	}
+}
+
+// succeed returns an empty neighborhood that builds on the lists of h.
+func (h *neighborhood) succeed(weights []float64, prices []float32) *neighborhood {
+	next := newNeighborhood(h.problem, weights, prices)
+	for stop := range h.lists {
+		next.outdated[stop] = h.lists[stop].Load()
+	}
+	return next
+}
+
+// weighCosts returns the cost that a list holds for a leg with these costs.
+func (h *neighborhood) weighCosts(costs []float64, to int) float64 {
+	return archive.Dot(h.weights, costs) - float64(h.prices[to])
+}
+
+// weighRow sets row to what weighCosts gives for the legs out of a stop, bit for bit.
+func (h *neighborhood) weighRow(from int, row []float64) {
+	n, matrices := len(row), h.problem.def.Matrices
+	if len(matrices) > 2 {
+		for to := range row {
+			row[to] = h.problem.weigh(h.weights, from, to) - float64(h.prices[to])
+		}
+		return
+	}
+	first, second, prices := matrices[0].Costs[from*n:][:n], matrices[1].Costs[from*n:][:n], h.prices[:n]
+	w0, w1 := h.weights[0], h.weights[1]
+	for to := range row {
+		row[to] = float64(w0*first[to]) + float64(w1*second[to]) - float64(prices[to])
+	}
+}
+
+// build makes the list of one stop, using row as scratch space.
+func (h *neighborhood) build(from int, row []float64) *neighborList {
+	h.weighRow(from, row)
+	row[from] = math.Inf(1)
+	list := &neighborList{}
+	bound := math.MaxFloat64
+	if old := h.outdated[from]; old != nil {
+		for _, b := range old.outward[:old.size] {
+			if row[b.to] <= bound {
+				list.add(neighbor{row[b.to], b.to})
+				row[b.to] = math.Inf(1)
+			}
+		}
+		bound = list.bound()
+	}
+	for to, cost := range row {
+		if cost <= bound {
+			list.add(neighbor{cost, int32(to)})
+			bound = list.bound()
+		}
+	}
+	h.lists[from].Store(list)
+	return list
+}
+
+// bound returns the most that a road can cost and still enter the list.
+func (l *neighborList) bound() float64 {
+	if l.size < listSize {
+		return math.MaxFloat64
+	}
+	return l.outward[listSize-1].cost
+}
+
+func (l *neighborList) add(b neighbor) {
+	if l.size < listSize || b.cheaper(l.outward[listSize-1]) {
+		l.size = min(l.size+1, listSize)
+		settle(l.outward[:l.size], b)
+	}
+}
+
+func (l *neighborList) index(stop int32) int {
+	return slices.IndexFunc(l.outward[:l.size], func(b neighbor) bool { return b.to == stop })
+}
+
+// settle overwrites the last of a sorted list with b and moves it to its place.
+func settle(list []neighbor, b neighbor) {
+	i := len(list) - 1
+	for ; i > 0 && b.cheaper(list[i-1]); i-- {
+		list[i] = list[i-1]
+	}
+	list[i] = b
+}
+
+func (h *neighborhood) addEitherWay(list *neighborList, from int) *[listSize]neighbor {
+	either, result := list.outward, &list.outward
+	for i, b := range either[:list.size] {
+		if back := h.problem.weigh(h.weights, int(b.to), from) - float64(h.prices[b.to]); back < b.cost {
+			either[i].cost, result = back, nil
+		}
+	}
+	if result == nil {
+		for i := range list.size {
+			settle(either[:i+1], either[i])
+		}
+		result = new(either)
+	}
+	list.eitherWay.Store(result)
+	return result
+}
+
+// update brings the cached lists up to date with a changed leg.
+func (h *neighborhood) update(c *changedLeg) {
+	if h.bounds == nil {
+		h.bounds = slices.Repeat([]float64{math.Inf(1)}, len(h.lists))
+	}
+	old, now := h.weighCosts(c.old, c.to), h.weighCosts(c.now, c.to)
+	if bound := h.bounds[c.from]; old <= bound || now <= bound {
+		h.patch(c.from, neighbor{now, int32(c.to)})
+	}
+	if h.weighCosts(c.back, c.from) <= h.bounds[c.to] {
+		if list := h.lists[c.to].Load(); list != nil {
+			if h.bounds[c.to] = list.bound(); list.index(int32(c.from)) >= 0 {
+				list.eitherWay.Store(nil)
+			}
+		}
+	}
+}
+
+// patch gives one road its new cost in a list.
+func (h *neighborhood) patch(from int, b neighbor) {
+	list := h.lists[from].Load()
+	if list == nil {
+		return
+	}
+	i := list.index(b.to)
+	if i >= 0 {
+		if b.cost > math.MaxFloat64 || list.size == listSize && list.outward[listSize-1].cheaper(b) {
+			// The road may have to make way for one that the list does not know.
+			h.outdated[from], h.bounds[from] = h.lists[from].Swap(nil), math.Inf(1)
+			return
+		}
+		copy(list.outward[i:], list.outward[i+1:])
+		list.size--
+	}
+	if b.cost <= list.bound() {
+		list.add(b)
+		list.eitherWay.Store(nil)
+	}
+	h.bounds[from] = list.bound()
+}

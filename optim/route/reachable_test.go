@@ -1,0 +1,121 @@
+package route
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/driftfront/driftfront/optim"
+)
+
+func network(t tester, stops int, road func(from, to int) bool) *Problem {
+	costs := scattered(t, stops, 2)
+	return problemOf(t, stops, 2, func(k, from, to int) float64 {
+		if k == 1 && !road(from, to) {
+			return math.Inf(1)
+		}
+		return costs.Cost(k, from, to)
+	})
+}
+
+func TestReachableNamesTheStops(t *testing.T) {
+	for _, c := range []struct {
+		want  string
+		road  func(from, to int) bool
+		stops []int
+	}{
+		{"stop 4 cannot be reached from stop 0", func(_, to int) bool { return to != 4 }, []int{4}},
+		{"stops 18 and 19 cannot get back to stop 0", func(from, to int) bool { return from < 18 || to >= 18 }, []int{18, 19}},
+		{
+			"stop 2 cannot be reached from stop 0; stop 3 cannot get back to stop 0",
+			func(from, to int) bool { return to != 2 && from != 3 }, []int{2, 3},
+		},
+		{
+			"stops 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17 and 2 more cannot be reached from stop 0",
+			func(from, to int) bool { return from > 5 || to <= 5 }, []int{6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19},
+		},
+		{
+			"stop 7 can be left only by going back to the stop before",
+			func(from, to int) bool { return from != 7 && to != 7 || from+to == 8 }, []int{7},
+		},
+	} {
+		p := network(t, 20, c.road)
+		if err := p.Reachable(); err == nil || err.Error() != "no tour exists: "+c.want {
+			t.Errorf("got %v, want %s", err, c.want)
+		}
+		o := NewSearch(p, optim.Options{})
+		if !step(t, o, math.MaxInt64).Converged {
+			t.Errorf("%s: not converged", c.want)
+		}
+		details := o.Front(0).Details
+		sameFront(t, "details", []any{"no tour exists: " + c.want, c.stops}, []any{details["reason"], details["unreachable"]})
+	}
+}
+
+func TestReachableNeverDeniesATour(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "roads"), 0))
+		p := network(t, rapid.IntRange(1, 7).Draw(t, "stops"), func(int, int) bool { return rng.IntN(2) == 0 })
+		if err := p.Reachable(); err != nil && len(bruteForce(t, p)) > 0 {
+			t.Fatalf("there is a tour, but: %v", err)
+		}
+	})
+}
+
+func TestSparseNetworksYieldTheirTour(t *testing.T) {
+	for _, c := range []struct {
+		stops, extra int // extra roads at each stop
+		oneWay       bool
+	}{{100, 0, false}, {100, 0, true}, {100, 1, false}, {50, 1, true}, {100, 2, true}, {300, 1, false}, {300, 4, true}} {
+		rng, roads := rand.New(rand.NewPCG(9, 10)), map[[2]int]bool{}
+		order := rng.Perm(c.stops)
+		for i, from := range order {
+			roads[[2]int{from, order[(i+1)%c.stops]}] = true
+			for range c.extra {
+				roads[[2]int{from, rng.IntN(c.stops)}] = true
+			}
+		}
+		p := network(t, c.stops, func(from, to int) bool { return roads[[2]int{from, to}] || !c.oneWay && roads[[2]int{to, from}] })
+		o := NewSearch(p, optim.Options{})
+		var progress optim.Progress
+		for progress.Evaluations < 100e6 && !progress.Improved && !progress.Converged {
+			progress = step(t, o, 500_000)
+		}
+		t.Logf("%+v: %d evaluations", c, progress.Evaluations)
+		f := o.Front(0)
+		if checkFront(t, p, f); len(f.Objectives) == 0 {
+			t.Errorf("%+v: %v", c, f.Details["reason"])
+		}
+	}
+}
+
+func TestRoadsCloseAndReopen(t *testing.T) {
+	const stops = 30
+	p := scattered(t, stops, 2)
+	calm, o := copyOf(t, p), NewSearch(p, optim.Options{})
+	step(t, o, 3e6)
+	want := o.Front(0).Objectives
+	intoStop5 := func(cost func(from int) float64) {
+		var changes []optim.Change
+		for from := range stops {
+			changes = append(changes, Update{"0", from, 5, cost(from)})
+		}
+		check(t, o.Apply(changes))
+	}
+	intoStop5(func(int) float64 { return math.Inf(1) })
+	sameFront(t, "unreachable", []int{5}, o.Front(0).Details["unreachable"])
+
+	check(t, o.Apply([]optim.Change{Update{"0", 9, 5, 1}}))
+	step(t, o, 1)
+	if checkFront(t, p, o.Front(0)); o.Front(0).Recommended < 0 {
+		t.Error("no tour by the one open road")
+	}
+
+	intoStop5(func(from int) float64 { return calm.Cost(0, from, 5) })
+	step(t, o, 3e6)
+	if ratio := hypervolumeRatio(o.Front(0).Objectives, want); ratio < 0.9999 {
+		t.Errorf("ratio %f after all roads reopened", ratio)
+	}
+}

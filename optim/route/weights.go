@@ -1,0 +1,103 @@
+package route
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
+
+const mostLanes = 32
+
+// laneCount returns how many weighted sums to follow. A long tour needs more
+// work in each, so it gets fewer.
+func laneCount(stops, objectives int) int {
+	count := mostLanes
+	if stops > 1500 {
+		count /= 2
+	}
+	if objectives > 2 {
+		return 2 * count
+	}
+	return count + 1
+}
+
+// laneShares returns the shares of the objectives in lane i. The first lanes are
+// the extremes, and any prefix of the lanes is well spread.
+func laneShares(i, objectives int) []float64 {
+	// No share is zero: that breaks ties, and keeps missing roads infinite.
+	const least = 1e-9
+	shares := slices.Repeat([]float64{least}, objectives)
+	switch {
+	case i < objectives:
+		shares[i] = 1
+	case objectives == 2:
+		// A front bends most near its ends, so lanes are denser there.
+		u := float64(bits.Reverse16(uint16(i-1))) / (1 << 16)
+		shares[0] = u * u * (3 - 2*u)
+		shares[1] = 1 - shares[0]
+	case i == objectives:
+		return slices.Repeat([]float64{1 / float64(objectives)}, objectives)
+	default:
+		// Exponential variates are uniform on the simplex; the power moves
+		// them towards its faces.
+		var sum float64
+		for k, base := range []int{2, 3, 5, 7, 11, 13, 17, 19}[:objectives] {
+			shares[k] += math.Pow(-math.Log(halton(i, base)), 1.5)
+			sum += shares[k]
+		}
+		for k := range shares {
+			shares[k] /= sum
+		}
+	}
+	return shares
+}
+
+// halton mirrors the digits of i at the point.
+func halton(i, base int) float64 {
+	var value float64
+	for unit := 1.0; i > 0; i /= base {
+		unit /= float64(base)
+		value += unit * float64(i%base)
+	}
+	return value
+}
+
+// smallestTypical keeps every weight finite.
+const smallestTypical = 1e-307
+
+// typicalCosts returns a short leg's cost in each objective, which makes the
+// objectives comparable. A quantile of a sample ignores the huge values that
+// some files use for missing roads.
+func (p *Problem) typicalCosts() []float64 {
+	const rows, perRow = 8, 32
+	n := p.def.Stops
+	typical := make([]float64, len(p.def.Matrices))
+	sample := make([]float64, 0, rows*perRow)
+	for k := range typical {
+		sample = sample[:0]
+		for r := range rows {
+			from, full := r*n/rows, len(sample)+perRow
+			for i := 0; i < n && len(sample) < full; i++ {
+				const scatter = 10_007 // a prime above MaxStops
+				if cost := p.Cost(k, from, (from+i*scatter)%n); cost > 0 && cost <= maxCost {
+					sample = append(sample, cost)
+				}
+			}
+		}
+		typical[k] = 1
+		if slices.Sort(sample); len(sample) > 0 {
+			typical[k] = max(sample[len(sample)/4], smallestTypical)
+		}
+	}
+	return typical
+}
+
+// weigh returns the weighted cost of a leg.
+func (p *Problem) weigh(weights []float64, from, to int) float64 {
+	cell := from*p.def.Stops + to
+	var sum float64
+	for k, w := range weights {
+		sum += float64(w * p.def.Matrices[k].Costs[cell]) // the conversion forbids fusing
+	}
+	return sum
+}
