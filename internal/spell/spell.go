@@ -22,7 +22,7 @@ func Nearest(word string, valid []string) string {
 	best, least := "", max(2, len(word)/3)+1
 	for _, candidate := range valid {
 		d := levenshtein.ComputeDistance(word, fold(candidate))
-		if len(word) > 3 && strings.Contains(fold(candidate), word) {
+		if len(word) > 3 && abbreviates(word, fold(candidate)) {
 			d = min(d, 2)
 		}
 		if d < least {
@@ -30,6 +30,15 @@ func Nearest(word string, valid []string) string {
 		}
 	}
 	return best
+}
+
+// abbreviates reports that word is a part of full, or full with a part left out.
+func abbreviates(word, full string) bool {
+	start := 0
+	for start < min(len(word), len(full)) && word[start] == full[start] {
+		start++
+	}
+	return strings.Contains(full, word) || strings.HasSuffix(full[start:], word[start:])
 }
 
 // Unknown is the error for a word that is not among the valid ones. what names

@@ -89,10 +89,12 @@ func brief(err error) error {
 	text := err.Error()
 	if i := strings.Index(text, "panic: "); i >= 0 {
 		text, _, _ = strings.Cut(text[i:], " goroutine ")
-	} else if i := strings.LastIndex(text, "caused by:"); i >= 0 {
-		text = text[i+len("caused by:"):]
-	} else if _, after, ok := strings.Cut(text, "failed:\n"); ok {
-		text = after
+	} else {
+		for _, lead := range []string{"caused by:", "failed:\n"} {
+			if i := strings.LastIndex(text, lead); i >= 0 {
+				text = text[i+len(lead):]
+			}
+		}
 	}
 	text, _, _ = strings.Cut(strings.TrimSpace(text), "\n")
 	return fmt.Errorf("the pipeline failed: %.300s (DRIFTFRONT_DEBUG=1 shows more)", text)

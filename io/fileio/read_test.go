@@ -1,0 +1,152 @@
+package fileio
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/driftfront/driftfront/internal/formats"
+	"github.com/driftfront/driftfront/internal/resume"
+	"github.com/driftfront/driftfront/internal/sourcetest"
+	"github.com/driftfront/driftfront/schemas"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func appendTo(t *testing.T, dir, name, text string) {
+	t.Helper()
+	f, err := os.OpenFile(filepath.Join(dir, name), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
+	check(t, err)
+	_, err = f.WriteString(text)
+	check(t, err)
+	check(t, f.Close())
+}
+
+func reader(path string, watch bool) folderReader {
+	return folderReader{ReadConfig{Path: path, Format: "matrix-updates", Watch: watch, Quiet: time.Millisecond}}
+}
+
+func wantValues(t *testing.T, records []schemas.Record, want ...float64) {
+	t.Helper()
+	if got := sourcetest.Values(records); !slices.Equal(got, want) {
+		t.Fatalf("read %v, want %v", got, want)
+	}
+}
+
+func readAll(t *testing.T, r folderReader, from map[int]resume.Point) ([]schemas.Record, map[int]resume.Point) {
+	t.Helper()
+	run := sourcetest.Start(t, r, from)
+	records, err := run.Rest()
+	check(t, err)
+	return records, run.Points
+}
+
+func TestFilesGoInNaturalOrderAndRowsByTime(t *testing.T) {
+	dir := t.TempDir()
+	appendTo(t, dir, "time.10", "c 0 1 5\n")
+	appendTo(t, dir, "time.2", "matrixIdentifier,x,y,value,time\n"+
+		"COST,0,1,4,2020-01-03T00:00:00Z\nCOST,0,1,9,2999-01-01T00:00:00Z\nCOST,0,1,2,2020-01-01T00:00:00Z\nCOST,0,1,3,2020-01-01T00:00:00Z\n")
+	appendTo(t, dir, "time.01", "c 0 1 1")
+	appendTo(t, dir, "time.11", "this is no file of changes\n")
+	appendTo(t, dir, "time.3.tmp", "c 0 1 99\n")
+	appendTo(t, dir, ".hidden", "c 0 1 99\n")
+	records, _ := readAll(t, reader(dir, false), nil)
+	wantValues(t, records, 1, 2, 3, 4, -1, 5, -1)
+	if !strings.Contains(records[4].Reason, "future") || records[4].Line != 3 || !strings.Contains(records[6].Reason, "cannot be read") {
+		t.Errorf("%+v", records)
+	}
+	records, _ = readAll(t, reader(filepath.Join(dir, "time.?0"), false), nil)
+	wantValues(t, records, 5)
+}
+
+func TestAFileTooLargeToHoldIsStillReadInOrder(t *testing.T) {
+	const n = heldRecords + 10
+	for name, at := range map[string]func(int) int{"sorted": func(i int) int { return i }, "newest first": func(i int) int { return n - 1 - i }} {
+		dir, text := t.TempDir(), []byte("matrixIdentifier,x,y,value,time\n")
+		for i := range n {
+			text = fmt.Appendf(text, "COST,0,1,%d,%d\n", at(i), 1_600_000_000+at(i))
+		}
+		appendTo(t, dir, "big.csv", string(text))
+		records, _ := readAll(t, reader(dir, false), nil)
+		if values := sourcetest.Values(records); len(values) != n || !slices.IsSorted(values) {
+			t.Errorf("%s: %d records, sorted %v", name, len(values), slices.IsSorted(values))
+		}
+	}
+}
+
+func TestAResumedFolderGivesOnlyWhatIsNew(t *testing.T) {
+	dir := t.TempDir()
+	appendTo(t, dir, "b", "c 0 1 1\nc 0 1 2\n")
+	appendTo(t, dir, "c", "c 0 1 3\n")
+	appendTo(t, dir, "d", "c 0 1 4\n")
+	_, points := readAll(t, reader(dir, false), nil)
+
+	appendTo(t, dir, "a", "c 0 1 5\n")
+	appendTo(t, dir, "b", "c 0 1 6\n")
+	check(t, os.Chtimes(filepath.Join(dir, "c"), time.Time{}, time.Unix(1, 0)))
+	check(t, os.WriteFile(filepath.Join(dir, "d"), []byte("c 0 1 77\n"), 0o644))
+	records, _ := readAll(t, reader(dir, false), points)
+	wantValues(t, records, 5, 6, 77)
+
+	// A consumer that stopped inside b gets the rest in the order and at the offsets it had.
+	behind := points[0]
+	behind.Offset = 1
+	records, _ = readAll(t, reader(dir, false), map[int]resume.Point{0: behind})
+	if wantValues(t, records, 2, 3, 5, 6, 77); records[1].Offset != 2 || records[2].Offset != 4 {
+		t.Errorf("%+v", records)
+	}
+}
+
+func TestAWatchedFolderGivesFilesAsTheyComeAndGrow(t *testing.T) {
+	dir := t.TempDir()
+	run := sourcetest.Start(t, reader(dir, true), nil)
+	appendTo(t, dir, "a", "c 0 1 1\n")
+	wantValues(t, run.Take(1), 1)
+	appendTo(t, dir, "a", "c 0 1 2\n")
+	wantValues(t, run.Take(1), 2)
+}
+
+// In each case the folder's own check is asked about a file of a given age.
+func TestAHalfWrittenFileIsNotReady(t *testing.T) {
+	const quiet = time.Second
+	for name, c := range map[string]struct {
+		text      string
+		unchanged time.Duration
+		open      bool
+	}{
+		"just written":         {"c 0 1 1\n", quiet / 2, false},
+		"empty":                {"", time.Hour, false},
+		"stops within a line":  {"c 0 1 1\nc 0 1 12", 2 * quiet, false},
+		"stops within a list":  {`[{"matrixIdentifier":"COST","x":0,"y":1,"value":1}`, 2 * quiet, false},
+		"still open for write": {"c 0 1 1\n", time.Hour, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			appendTo(t, dir, "a", c.text)
+			if c.open && runtime.GOOS != "linux" {
+				t.Skip("only Linux tells who is writing")
+			} else if c.open {
+				writer, err := os.OpenFile(filepath.Join(dir, "a"), os.O_WRONLY, 0)
+				check(t, err)
+				defer writer.Close()
+			}
+			files, err := list(dir)
+			check(t, err)
+			f := folder{ReadConfig: ReadConfig{Watch: true, Quiet: quiet}, marks: map[string]mark{}}
+			f.format, _ = formats.Lookup("matrix-updates")
+			if done, err := f.read(t.Context(), files[0], c.unchanged); done || err != nil {
+				t.Errorf("read: %v, %v", done, err)
+			}
+		})
+	}
+}
