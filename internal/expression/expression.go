@@ -5,9 +5,9 @@ package expression
 import (
 	"errors"
 	"fmt"
+	"go/token"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -47,11 +47,6 @@ type formula struct {
 	program *vm.Program
 }
 
-var (
-	identifier = regexp.MustCompile(`^[\pL_][\pL\d_]*$`)
-	label      = regexp.MustCompile(`^\s*([\pL_][\pL\d_]*)\s*=([^=](?s:.*))$`)
-)
-
 // Compile checks and compiles objectives, each of which may start with
 // "name =", and constraints, which are comparisons. Each is tried on sample, a
 // solution, for faults that only show when it runs.
@@ -63,8 +58,8 @@ func Compile(variables []Variable, parameters map[string]float64, objectives, co
 	scope := s.scope(sample, parameters)
 	for k, source := range objectives {
 		name := fmt.Sprintf("f%d", k+1)
-		if m := label.FindStringSubmatch(source); m != nil {
-			name, source = m[1], strings.TrimSpace(m[2])
+		if label, rest, ok := strings.Cut(source, "="); ok && isName(strings.TrimSpace(label)) && !strings.HasPrefix(rest, "=") {
+			name, source = strings.TrimSpace(label), strings.TrimSpace(rest)
 		}
 		f, err := compile(source, scope)
 		if err != nil {
@@ -82,10 +77,12 @@ func Compile(variables []Variable, parameters map[string]float64, objectives, co
 	return s, nil
 }
 
+func isName(word string) bool { return token.IsIdentifier(word) || token.IsKeyword(word) }
+
 func checkNames(variables []Variable, parameters map[string]float64) error {
 	taken := map[string]bool{"t": true, "pi": true}
 	claim := func(field, name string) error {
-		if !identifier.MatchString(name) {
+		if !isName(name) {
 			return settings.Errorf(field, "the name %.40q must be letters, digits and _, and not start with a digit", name)
 		}
 		if taken[name] || functions[name] != nil {

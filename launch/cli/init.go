@@ -82,6 +82,9 @@ func sampleData(job []byte) map[string][]byte {
 		files["distance.tsp"] = tsplibFile("distance", "metres", town, town.Distances())
 		files["time.tsp"] = tsplibFile("time", "seconds", town, town.Times(0))
 	}
+	if bytes.Contains(job, []byte("path: traffic/")) {
+		files[filepath.Join("traffic", ".keep")] = nil
+	}
 	if !bytes.Contains(job, []byte("changes/")) {
 		return files
 	}

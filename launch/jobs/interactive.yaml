@@ -12,7 +12,7 @@ pipeline:
       type: Optimize
       input: [time, keyboard, control]
       config:
-        problem: {type: fda2}
+        problem: {type: df1, frequency: 5, delay: 0}
         algorithm: {type: indm2, inner: wasfga}
         reference_points: [[0.5, 0.5]]
         publish_every: 1s

@@ -207,10 +207,13 @@ func (e *engine) plan() {
 // advance scores up to n more of the batch, and acts on it if it is complete.
 func (e *engine) advance(n int, expired func() bool) error {
 	scored, err := e.evaluate(e.Batch[len(e.Scored):][:n], expired)
-	if e.Scored = append(e.Scored, scored...); len(e.Scored) < len(e.Batch) {
+	if len(e.Scored) > 0 {
+		scored = append(e.Scored, scored...)
+	}
+	if e.Scored = scored; len(scored) < len(e.Batch) {
 		return err
 	}
-	finished, scored := e.Phase, e.Scored
+	finished := e.Phase
 	e.begin(between, nil)
 	switch finished {
 	case filling:

@@ -11,10 +11,11 @@ import (
 type genetic struct {
 	*world
 	operators *Operators
-	// survive returns the next population, the best first.
+	// survive returns the next population, the best first, in a slice of its own.
 	survive func(w *world, pool []optim.Solution) []optim.Solution
 	// blind mates feasible solutions at random, and not by tournament.
 	blind bool
+	pool  []optim.Solution // reused by each generation
 
 	Population []optim.Solution
 }
@@ -38,7 +39,10 @@ func (g *genetic) parent() optim.Solution {
 	return g.Population[min(i, j)]
 }
 
-func (g *genetic) tell(scored []optim.Solution) { g.adopt(slices.Concat(g.Population, scored)) }
+func (g *genetic) tell(scored []optim.Solution) {
+	g.pool = append(append(g.pool[:0], g.Population...), scored...)
+	g.adopt(g.pool)
+}
 
 func (g *genetic) members() []optim.Solution { return g.Population }
 

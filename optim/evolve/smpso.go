@@ -116,9 +116,9 @@ func (s *swarm) front(scored []optim.Solution) []optim.Solution {
 	}
 	var front []optim.Solution
 	for i, leaders := range s.Leaders {
-		inside, outside := partition(leaders, s.references[i])
-		if len(inside) == 0 {
-			inside = outside
+		inside, _ := partition(leaders, s.references[i])
+		if 10*len(inside) < len(leaders) { // a point on the front bounds next to none of it
+			inside = leaders
 		}
 		front = append(front, inside...)
 	}

@@ -49,10 +49,10 @@ func ByCrowding(front []optim.Solution, n int) []optim.Solution {
 		measure(i)
 	}
 	for range len(front) - n {
-		worst := none
+		worst, most := none, math.Inf(-1)
 		for i, c := range closeness {
-			if c <= 0 && (worst == none || c > closeness[worst]) {
-				worst = i
+			if c >= most && c <= 0 {
+				worst, most = i, c
 			}
 		}
 		closeness[worst] = math.Inf(1)
@@ -68,7 +68,7 @@ func ByCrowding(front []optim.Solution, n int) []optim.Solution {
 			}
 		}
 	}
-	return SortBy(front, closeness)[:n]
+	return inOrder(front, Order(closeness)[:n])
 }
 
 // ByContribution returns n members of a front, having dropped one at a time the

@@ -61,9 +61,13 @@ func Repair(rng *rand.Rand, space optim.Space, x []float64) []float64 {
 // with a chance of one half. A larger index keeps children closer to their
 // parents. A value past a bound is set to it, and a Choice is only exchanged.
 func SBX(rng *rand.Rand, variables []optim.Variable, a, b []float64, index float64) {
+	const coinsEach, perDraw = 3, 64 / 3
 	exponent := 1 / (index + 1)
+	var coins uint64
 	for i, v := range variables {
-		coins := rng.Uint64()
+		if coins >>= coinsEach; i%perDraw == 0 {
+			coins = rng.Uint64()
+		}
 		if coins&1 == 0 || a[i] == b[i] {
 			continue
 		}
@@ -73,25 +77,33 @@ func SBX(rng *rand.Rand, variables []optim.Variable, a, b []float64, index float
 		}
 		// The spread is u^exponent or its inverse, for a uniform u; and
 		// -log(u) is exponentially distributed, which saves the logarithm.
-		logSpread := rng.ExpFloat64() * exponent
-		if coins&2 == 0 {
-			logSpread = -logSpread
-		}
-		middle, half := (a[i]+b[i])/2, math.Exp(logSpread)*(a[i]-b[i])/2
-		if coins&4 == 0 {
-			half = -half
-		}
+		contract, exchange := float64(coins&2)-1, float64(coins&4)/2-1 // each -1 or 1
+		middle, half := (a[i]+b[i])/2, exchange*exp(contract*rng.ExpFloat64()*exponent)*(a[i]-b[i])/2
 		a[i], b[i] = Fit(v, middle+half), Fit(v, middle-half)
 	}
+}
+
+// exp is math.Exp to six digits. Near 0, where nearly all spreads are, a Padé
+// approximant is several times faster.
+func exp(z float64) float64 {
+	if math.Abs(z) > 0.2 {
+		return math.Exp(z)
+	}
+	even := 12 + z*z
+	return (even + 6*z) / (even - 6*z)
 }
 
 // Polynomial is Deb's bounded polynomial mutation, applied to each variable
 // with the given probability. An Integer moves by at least 1, and a Choice is
 // drawn anew.
 func Polynomial(rng *rand.Rand, variables []optim.Variable, x []float64, probability, index float64) {
-	for i, v := range variables {
+	// The gaps between mutations are geometric, which saves a draw for each variable.
+	rate := -math.Log(1 - probability)
+	for next := rng.ExpFloat64() / rate; next < float64(len(variables)); next = math.Floor(next) + 1 + rng.ExpFloat64()/rate {
+		i := int(next)
+		v := variables[i]
 		width := v.Max - v.Min
-		if rng.Float64() >= probability || width == 0 {
+		if width == 0 {
 			continue
 		}
 		if v.Kind == optim.Choice {
@@ -103,7 +115,7 @@ func Polynomial(rng *rand.Rand, variables []optim.Variable, x []float64, probabi
 			room, direction = x[i]-v.Min, -1
 		}
 		u := rng.Float64()
-		step := width * (1 - math.Pow(u+(1-u)*math.Pow(1-room/width, index+1), 1/(index+1)))
+		step := width * (1 - exp(math.Log(u+(1-u)*math.Exp((index+1)*math.Log(1-room/width)))/(index+1)))
 		if v.Kind == optim.Integer {
 			step = max(step, 1)
 		}
