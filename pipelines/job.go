@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
@@ -124,7 +125,8 @@ func syntaxError(path, text string, err error) error {
 	return fmt.Errorf("%s:%s: not valid YAML: %s", path, cmp.Or(match[1], "1"), cause)
 }
 
-var validName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_ -]{0,63}$`)
+// validName is compiled on first use: it takes megabytes, which solve has no need of.
+var validName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_][\pL\pN_ -]{0,63}$`) })
 
 // name makes a node of each entry that has a type.
 func (j *Job) name(d *settings.Decoder, entries []transformEntry) {
@@ -139,7 +141,7 @@ func (j *Job) name(d *settings.Decoder, entries []transformEntry) {
 		d.Decode(at, "name", &n.name)
 		if other := j.find(n.name); other != nil {
 			d.Fail(at, "name", fmt.Errorf("the transform on line %d is also named %q", other.entry.Type.Line, n.name))
-		} else if !validName.MatchString(n.name) {
+		} else if !validName().MatchString(n.name) {
 			d.Fail(at, "name", fmt.Errorf("%.64q is not a name: use up to 64 letters, digits, spaces, hyphens and underscores", n.name))
 		}
 		j.nodes = append(j.nodes, n)

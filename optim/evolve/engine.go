@@ -98,6 +98,7 @@ type engine struct {
 	source  *rand.PCG
 	world   *world
 	search  method
+	errs    []error // reused by each batch
 	state
 }
 

@@ -14,7 +14,9 @@ import (
 // evaluate scores the first of batch, as many as there is time for. A solution
 // that cannot be scored gets an infinite violation, and so loses to any other.
 func (e *engine) evaluate(batch [][]float64, expired func() bool) ([]optim.Solution, error) {
-	scored, errs := make([]optim.Solution, len(batch)), make([]error, len(batch))
+	scored := make([]optim.Solution, len(batch))
+	e.errs = append(e.errs[:0], make([]error, len(batch))...)
+	errs := e.errs
 	var taken atomic.Int64
 	var broken atomic.Bool
 	work := func() {

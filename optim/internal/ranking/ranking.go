@@ -35,7 +35,7 @@ func Dominates(a, b optim.Solution) bool {
 func Fronts(solutions []optim.Solution) [][]optim.Solution {
 	order := lexicographic(solutions)
 	// Each front is a chain from its latest member back, until all sizes are known.
-	var latest, sizes []int
+	latest, sizes := make([]int, 0, 16), make([]int, 0, 16)
 	previous := make([]int, len(solutions))
 	for _, i := range order {
 		s := &solutions[i]

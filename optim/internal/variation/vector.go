@@ -4,6 +4,7 @@ package variation
 
 import (
 	"math"
+	"math/bits"
 	"math/rand/v2"
 
 	"github.com/driftfront/driftfront/optim"
@@ -61,27 +62,29 @@ func Repair(rng *rand.Rand, space optim.Space, x []float64) []float64 {
 // with a chance of one half. A larger index keeps children closer to their
 // parents. A value past a bound is set to it, and a Choice is only exchanged.
 func SBX(rng *rand.Rand, variables []optim.Variable, a, b []float64, index float64) {
-	const coinsEach, perDraw = 3, 64 / 3
 	exponent := 1 / (index + 1)
-	var coins uint64
-	for i, v := range variables {
-		if coins >>= coinsEach; i%perDraw == 0 {
-			coins = rng.Uint64()
+	for first := 0; first < len(variables); first += 64 {
+		// Each variable has a bit in each of three draws.
+		crossed, contracted, exchanged := rng.Uint64(), rng.Uint64(), rng.Uint64()
+		for crossed &= 1<<min(len(variables)-first, 64) - 1; crossed != 0; crossed &= crossed - 1 {
+			bit := bits.TrailingZeros64(crossed)
+			i := first + bit
+			v := &variables[i]
+			if v.Kind == optim.Choice || a[i] == b[i] {
+				a[i], b[i] = b[i], a[i]
+				continue
+			}
+			// The spread is u^exponent or its inverse, for a uniform u; and
+			// -log(u) is exponentially distributed, which saves the logarithm.
+			spread := exp(sign(contracted>>bit) * rng.ExpFloat64() * exponent)
+			middle, half := (a[i]+b[i])/2, sign(exchanged>>bit)*spread*(a[i]-b[i])/2
+			a[i], b[i] = Fit(*v, middle+half), Fit(*v, middle-half)
 		}
-		if coins&1 == 0 || a[i] == b[i] {
-			continue
-		}
-		if v.Kind == optim.Choice {
-			a[i], b[i] = b[i], a[i]
-			continue
-		}
-		// The spread is u^exponent or its inverse, for a uniform u; and
-		// -log(u) is exponentially distributed, which saves the logarithm.
-		contract, exchange := float64(coins&2)-1, float64(coins&4)/2-1 // each -1 or 1
-		middle, half := (a[i]+b[i])/2, exchange*exp(contract*rng.ExpFloat64()*exponent)*(a[i]-b[i])/2
-		a[i], b[i] = Fit(v, middle+half), Fit(v, middle-half)
 	}
 }
+
+// sign turns the lowest bit into -1 or 1.
+func sign(coin uint64) float64 { return float64(2*int(coin&1) - 1) }
 
 // exp is math.Exp to six digits. Near 0, where nearly all spreads are, a Padé
 // approximant is several times faster.
