@@ -6,15 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log"
 	"math"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/driftfront/driftfront/bench/internal/python"
 	"github.com/driftfront/driftfront/optim"
 	"github.com/driftfront/driftfront/optim/route"
 )
@@ -41,38 +40,17 @@ func pythonPeers(cache string) ([]peer, error) {
 	version := sha256.New()
 	files, _ := fs.Glob(scripts, "peers/*") // the pattern is valid
 	for _, name := range files {
-		data := must(scripts.ReadFile(name))
-		version.Write(data)
-		if err := os.WriteFile(filepath.Join(cache, filepath.Base(name)), data, 0o644); err != nil {
-			return nil, err
-		}
+		version.Write(must(scripts.ReadFile(name)))
 	}
-	python := filepath.Join(cache, "venv", "bin", "python")
-	if _, err := os.Stat(python); err != nil {
-		log.Printf("installing pymoo and elkai into %s", cache)
-		if _, err := execute("python3", "-m", "venv", filepath.Join(cache, "venv")); err != nil {
-			return nil, err
-		}
-	}
-	if _, err := execute(python, "-m", "pip", "install", "--quiet", "-r", filepath.Join(cache, "requirements.txt")); err != nil {
+	interpreter, err := python.Install(cache, must(fs.Sub(scripts, "peers")))
+	if err != nil {
 		return nil, err
 	}
 	script := func(name, file string) peer {
-		command := []string{python, filepath.Join(cache, file), "{matrices}", "{seconds}", "{seed}", "{out}"}
+		command := []string{interpreter, filepath.Join(cache, file), "{matrices}", "{seconds}", "{seed}", "{out}"}
 		return peer{name, command, fmt.Sprintf("%s %x", file, version.Sum(nil))}
 	}
 	return []peer{script("weighted LKH", "lkh.py"), script("pymoo NSGA-II", "nsga2.py")}, nil
-}
-
-// execute runs a command and returns its CPU time.
-func execute(command ...string) (float64, error) {
-	cmd := exec.Command(command[0], command[1:]...)
-	// Idle threads of numpy would count as the peer's CPU time.
-	cmd.Env = append(os.Environ(), "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1")
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("%s: %w\n%s", strings.Join(command, " "), err, output[max(len(output)-2000, 0):])
-	}
-	return (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), nil
 }
 
 // run returns the peer's curve for one seed.
@@ -111,7 +89,7 @@ func (p peer) runOnce(in *instance, cache string, seconds float64, seed int) (c 
 	for _, word := range p.command {
 		command = append(command, fill.Replace(word))
 	}
-	cpu, err := execute(command...)
+	_, cpu, err := python.Run(command...)
 	if err != nil {
 		return nil, false, err
 	}
