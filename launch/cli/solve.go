@@ -8,6 +8,7 @@ import (
 	"io"
 	"reflect"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -145,6 +146,7 @@ func (f *solveFlags) solve(ctx context.Context, files []string) (r schemas.Resul
 	if err != nil {
 		return r, err
 	}
+	postponeCollection()
 	start := time.Now()
 	p, err := c.Problem.Load()
 	if err != nil {
@@ -187,6 +189,13 @@ func (f *solveFlags) prefer(p optim.Problem, o optim.Optimizer) error {
 		points = append(points, point)
 	}
 	return preference.Set(p, o, points)
+}
+
+// postponeCollection lets the heap grow to some 30 MB before its garbage is first
+// collected. A short search would otherwise spend a fifth of its time on that.
+func postponeCollection() {
+	usual := debug.SetGCPercent(800)
+	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
 func release(holder any) {
