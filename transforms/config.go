@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"hash/fnv"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/driftfront/driftfront/catalog"
 	"github.com/driftfront/driftfront/internal/preference"
+	"github.com/driftfront/driftfront/internal/control"
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/optim"
 	"github.com/driftfront/driftfront/transforms/internal/shard"
@@ -121,7 +121,7 @@ func shardOf(key string, shards int) int { return int(hashKey(key) % uint64(shar
 func (c OptimizeConfig) shard(index, inputs int) shard.Config {
 	threads := c.Threads
 	if threads == 0 {
-		threads = runtime.GOMAXPROCS(0)
+		threads = control.Cores
 	}
 	identity := sha256.New()
 	fmt.Fprintln(identity, settings.NameOf(c.Problem))

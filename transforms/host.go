@@ -111,7 +111,19 @@ func (h *host) takeTick(made time.Time) bool {
 	return delay-h.leastDelay < 2*tickPeriod
 }
 
-func (h *host) work(tick bool) error {
+// take gives the shard a tick or a batch, and a turn.
+func (h *host) take(element []byte) error {
+	made, tick := tickTime(element)
+	if tick && !h.takeTick(made) || h.shard.Done() {
+		return nil
+	}
+	if !tick {
+		b, err := schemas.DecodeBatch(element)
+		if err != nil {
+			return err
+		}
+		h.shard.Receive(b)
+	}
 	turn := shard.Turn{Tick: tick}
 	if h.pace != nil {
 		// The next tick travels while this turn runs.

@@ -77,15 +77,35 @@ func (fn *optimizeFn) ProcessElement(sp state.Provider, index int, element []byt
 	defer h.mu.Unlock()
 	h.out = outputs{result, rejections, staged}
 
-	err := job.Aborted().Err()
-	if err == nil && !fn.checked[index] {
+	if err := fn.process(sp, job, h, index, element); err != nil {
+		return job.Fail(fmt.Errorf("%s: %w", fn.Name, err))
+	}
+	return nil
+}
+
+func (fn *optimizeFn) process(sp state.Provider, job *control.Job, h *host, index int, element []byte) (err error) {
+	switch {
+	case job.Aborted().Err() != nil:
+		err = job.Aborted().Err()
+	case job.NeverRestores && h.shard == nil:
+		err = h.start(job, fn, index, 0, nil, nil)
+	case !job.NeverRestores && !fn.checked[index]:
 		fn.checked[index], err = true, fn.attach(sp, job, h, index)
 	}
 	if err == nil {
-		err = fn.process(sp, h, element)
+		err = h.take(element)
 	}
-	if err != nil {
-		return job.Fail(fmt.Errorf("%s: %w", fn.Name, err))
+	if err != nil || job.NeverRestores {
+		return err
+	}
+	if _, tick := tickTime(element); !tick {
+		h.logBytes += len(element)
+		if err := fn.Log.Add(sp, element); err != nil {
+			return err
+		}
+	}
+	if h.logBytes > max(rebaseBytes, 2*h.baseBytes) || h.worked > max(rebaseSearch, savingShare*h.rebaseCost) {
+		return fn.rebase(sp, h)
 	}
 	return nil
 }
@@ -116,31 +136,6 @@ func (fn *optimizeFn) attach(sp state.Provider, job *control.Job, h *host, index
 	}
 	h.mark.Token = rand.Text()
 	return fn.Mark.Write(sp, h.mark)
-}
-
-func (fn *optimizeFn) process(sp state.Provider, h *host, element []byte) error {
-	made, tick := tickTime(element)
-	if tick && !h.takeTick(made) || h.shard.Done() {
-		return nil
-	}
-	if !tick {
-		b, err := schemas.DecodeBatch(element)
-		if err != nil {
-			return err
-		}
-		h.shard.Receive(b)
-		h.logBytes += len(element)
-		if err := fn.Log.Add(sp, element); err != nil {
-			return err
-		}
-	}
-	if err := h.work(tick); err != nil {
-		return err
-	}
-	if h.logBytes > max(rebaseBytes, 2*h.baseBytes) || h.worked > max(rebaseSearch, savingShare*h.rebaseCost) {
-		return fn.rebase(sp, h)
-	}
-	return nil
 }
 
 func (fn *optimizeFn) rebase(sp state.Provider, h *host) error {

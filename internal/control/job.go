@@ -11,6 +11,7 @@ import (
 	"errors"
 	"io"
 	"reflect"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -19,6 +20,10 @@ import (
 	"github.com/driftfront/driftfront/optim"
 	"github.com/driftfront/driftfront/schemas"
 )
+
+// Cores is how many threads the process can run at once. A runner may raise
+// GOMAXPROCS above it.
+var Cores = runtime.GOMAXPROCS(0)
 
 // Observer follows a job from its launching process. Its methods may be called
 // from several goroutines, and hold up the search until they return.
@@ -34,6 +39,9 @@ type Job struct {
 	ID string
 	// Local says that this process built the pipeline.
 	Local bool
+	// NeverRestores says that the runner neither retries a bundle nor moves a key,
+	// so that what a DoFn keeps in this process need not be in Beam's state too.
+	NeverRestores bool
 	// Observer may be nil. Set it, and Log, before the pipeline runs.
 	Observer Observer
 	Log

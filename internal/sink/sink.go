@@ -104,6 +104,7 @@ func Write(s beam.Scope, name string, to Sink, col beam.PCollection) (beam.PColl
 	s = s.Scope(name)
 	receipts := beam.ParDo(s, fn, beam.ParDo(s, &sealFn{}, col))
 	*control.Part[Receipts](job, receipts) = Receipts{Sink: fn.ID, Of: origin}
+	addTail(s, receipts)
 	return receipts, nil
 }
 
@@ -137,13 +138,16 @@ func (h *held) Close() error {
 
 func (fn *writeFn) ProcessElement(sp state.Provider, _ string, e envelope, emit func(control.Receipt)) error {
 	job := control.Find(fn.Job)
-	var o order
-	data, ok, err := fn.Order.Read(sp)
-	if ok {
-		err = json.Unmarshal(data, &o)
-	}
-	if err != nil {
-		return err
+	o := control.Part[order](job, fn.ID)
+	if !job.NeverRestores {
+		o = &order{}
+		data, ok, err := fn.Order.Read(sp)
+		if ok {
+			err = json.Unmarshal(data, o)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	for _, due := range o.add(e) {
 		if err := fn.write(job, due); err != nil {
@@ -153,7 +157,11 @@ func (fn *writeFn) ProcessElement(sp state.Provider, _ string, e envelope, emit 
 		job.Outlet(fn.Origin.Transform).Written(receipt)
 		emit(receipt)
 	}
-	if data, err = json.Marshal(o); err != nil {
+	if job.NeverRestores {
+		return nil
+	}
+	data, err := json.Marshal(o)
+	if err != nil {
 		return err
 	}
 	return fn.Order.Write(sp, data)

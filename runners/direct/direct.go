@@ -29,6 +29,7 @@ const stopTimeout = 2500 * time.Millisecond
 func Run(ctx context.Context, p *beam.Pipeline) (err error) {
 	job := control.Of(p.Root())
 	defer func() { err = errors.Join(err, job.Close()) }()
+	job.NeverRestores = true // an error fails the job, and its state goes with it
 	server, err := startServer()
 	if err != nil {
 		return err

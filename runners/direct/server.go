@@ -14,7 +14,11 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/runtime/harness"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/util/hooks"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/runners/prism"
+
+	"github.com/driftfront/driftfront/internal/control"
 )
+
+const spareProcessors = 4
 
 // server is the process's Prism job server. Prism offers no way to stop one.
 type server struct {
@@ -34,6 +38,9 @@ var startServer = sync.OnceValues(func() (server, error) {
 	if !debugging() { // after Init, which sets a logger of its own
 		slog.SetDefault(slog.New(withoutBeam{slog.Default().Handler()}))
 	}
+	// Searching threads, and Prism's busy waits, keep Go's processors for 10 ms at
+	// a time, which every message between runner and worker would have to sit out.
+	runtime.GOMAXPROCS(control.Cores + spareProcessors)
 	var err error
 	for range 5 {
 		var s server

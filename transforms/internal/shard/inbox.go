@@ -18,10 +18,14 @@ type Stamp struct {
 }
 
 func (a Stamp) compare(b Stamp) int {
-	if a.Time != b.Time {
+	switch {
+	case a.Time != b.Time:
 		return cmp.Compare(a.Time, b.Time)
+	case a.Source != b.Source:
+		return cmp.Compare(a.Source, b.Source)
+	default:
+		return cmp.Or(cmp.Compare(a.Partition, b.Partition), cmp.Compare(a.Offset, b.Offset))
 	}
-	return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Partition, b.Partition), cmp.Compare(a.Offset, b.Offset))
 }
 
 // Place is how far a shard has consumed one partition.

@@ -91,13 +91,16 @@ func (p *problem) accept(c *Change) error {
 	return nil
 }
 
-// inOrder lists changes by stamp, then by slot.
+// inOrder lists changes by stamp. Those of one message share it, and are told
+// apart by their bytes.
 func inOrder(bySlot map[optim.Slot]*Change) []*Change {
-	list := make([]*Change, 0, len(bySlot))
-	for _, slot := range slices.Sorted(maps.Keys(bySlot)) {
-		list = append(list, bySlot[slot])
-	}
-	slices.SortStableFunc(list, func(a, b *Change) int { return a.Stamp.compare(b.Stamp) })
+	list := slices.AppendSeq(make([]*Change, 0, len(bySlot)), maps.Values(bySlot))
+	slices.SortFunc(list, func(a, b *Change) int {
+		if order := a.Stamp.compare(b.Stamp); order != 0 {
+			return order
+		}
+		return bytes.Compare(a.Payload, b.Payload)
+	})
 	return list
 }
 
