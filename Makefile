@@ -9,13 +9,30 @@ demo: build
 test:
 	go test ./...
 
-# Needs a broker: see .ci/run.
-integration:
-	go test -tags integration -count 1 -run Real ./...
+# The tests that use a broker, against Apache Kafka, and the report in Chromium.
+# Needs Java 17 or later, Maven and Chromium.
+integration: .cache/kafka
+	DRIFTFRONT_KAFKA=$(CURDIR)/.cache/kafka go test -tags integration -count 1 -p 1 -run 'Broker|Chromium' ./io/kafkaio ./launch/...
 
-lint:
-	go vet -tags integration ./...
-	golangci-lint run
+.cache/kafka: .ci/kafka/pom.xml
+	rm -rf $@ $@.part
+	mvn -q -B -f $< dependency:copy-dependencies -DincludeScope=runtime -DoutputDirectory=$(CURDIR)/$@.part
+	mv $@.part $@
+
+PYTHON_FILES = $(shell git ls-files '*.py')
+
+lint: .cache/bin/golangci-lint .cache/lint
+	go vet ./...
+	.cache/bin/golangci-lint run
+	.cache/lint/bin/ruff check --no-cache $(PYTHON_FILES)
+	.cache/lint/bin/mypy --cache-dir .cache/mypy --disallow-untyped-defs --ignore-missing-imports $(PYTHON_FILES)
+
+.cache/bin/golangci-lint:
+	GOBIN=$(CURDIR)/.cache/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.14.0
+
+.cache/lint:
+	python3 -m venv $@
+	$@/bin/pip install -q ruff==0.17.8 mypy==2.5.0 || { rm -rf $@; exit 1; }
 
 docs: build
 	bin/driftfront list --markdown > docs/reference.md
