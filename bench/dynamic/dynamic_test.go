@@ -26,7 +26,8 @@ func (c counted) Load() (optim.Problem, error) {
 		Objectives: []string{"a", "b"}, Space: optim.Space{Variables: []optim.Variable{{Max: 1}, {Max: 1}}},
 		Evaluator: custom.Func(func(x []float64, p map[string]float64) ([]float64, []float64, error) {
 			c[p["t"]]++
-			return []float64{x[0], 1 - x[0] + 20*math.Pow(x[1]-p["t"]-0.3, 2)}, nil, nil
+			off := x[1] - p["t"] - 0.3
+			return []float64{x[0], 1 - x[0] + 20*off*off}, nil, nil
 		}),
 	})
 }

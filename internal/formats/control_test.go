@@ -3,7 +3,6 @@ package formats
 import (
 	"encoding/hex"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -82,7 +81,8 @@ func TestControlMessages(t *testing.T) {
 		{referencePoints, datum(schemas.ReferencePointsSchema, map[string]any{"referencePoints": []any{1.0, 2.0}}), "[1 2]"},
 		{referencePoints, "0.1, 0.6", "[0.1 0.6]"},
 	} {
-		if got := asChanges(c.format.Message([]byte(c.message))); got != c.want && !(slices.Contains([]byte(got), ':') && strings.HasSuffix(got, c.want)) {
+		got := asChanges(c.format.Message([]byte(c.message)))
+		if refusal := strings.HasPrefix(got, "0:") && strings.HasSuffix(got, c.want); got != c.want && !refusal {
 			t.Errorf("%s %q = %s, want %s", c.format.Name, c.message, got, c.want)
 		}
 	}

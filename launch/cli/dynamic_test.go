@@ -120,7 +120,11 @@ pipeline:
 			}
 		}
 	}
-	post := func(path, body string) { must(http.Post(url+path, "text/plain", strings.NewReader(body))).Body.Close() }
+	post := func(path, body string) {
+		reply, err := http.Post(url+path, "text/plain", strings.NewReader(body))
+		must(0, err)
+		reply.Body.Close()
+	}
 
 	must(io.WriteString(keyboard, "oops\n1,2,3\n0.2,0.8\n"))
 	await(0.2, 1)

@@ -54,10 +54,8 @@ func (e *engine) rescored(scored []optim.Solution) {
 	population := scored[:len(stale)]
 	sameSpace := slices.EqualFunc(stale, population, unmoved)
 	if sameSpace && slices.EqualFunc(stale, population, ranking.Same) {
-		// Solutions outside the population may have changed all the same.
-		if _, ok := e.search.(follower); e.Running && !ok {
-			e.Held, e.Running = e.members(), false
-		}
+		// Whatever else the method remembers may have changed all the same.
+		e.Held, e.Running = e.members(), false
 		return
 	}
 	if f, ok := e.search.(follower); ok && e.Running && sameSpace {

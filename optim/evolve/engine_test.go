@@ -130,7 +130,7 @@ func TestFailedEvaluationsAreReportedAndLeftOut(t *testing.T) {
 
 func TestNothingCanBeEvaluated(t *testing.T) {
 	each(t, all, func(t *testing.T, a algorithm) {
-		var cause error = errors.New("no licence")
+		cause := errors.New("no licence")
 		r := start(t, a, own(t, unitCube(2), func([]float64) ([]float64, []float64, error) { return nil, nil, cause }), optim.Options{})
 		r.step(1500)
 		if front := r.Front(0); len(front.Objectives) > 0 || !strings.Contains(front.Details["reason"].(string), "no licence") {
