@@ -1,6 +1,7 @@
 package evolve
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -66,6 +67,10 @@ func (t *tracker) reward(children []optim.Solution) {
 func (t *tracker) child(op int) []float64 {
 	const index = 20
 	parent := t.Population[t.rng.IntN(t.Leading)]
+	if t.rng.IntN(8) == 0 { // the ends of the front have no neighbors to lead them
+		k := t.rng.IntN(t.objectives)
+		parent = slices.MinFunc(t.Population[:t.Leading], func(a, b optim.Solution) int { return cmp.Compare(a.Objectives[k], b.Objectives[k]) })
+	}
 	x := slices.Clone(parent.Variables)
 	variables := t.space.Variables
 	move := func(from, to optim.Solution, factor float64) {

@@ -110,9 +110,9 @@ func (t *tracker) findConflicts() {
 // objectives agree each go to their own minimum. The others may move too, along
 // a direction in which all objectives fall.
 func (t *tracker) steps(a anchor) (trials [][]float64) {
-	const cautious, alike, negligible = 0.08, 0.002, 1e-7
+	const alike, negligible = 0.002, 1e-7
 	n := len(t.space.Variables)
-	agreed, limited := make([]float64, n), make([]float64, n)
+	agreed := make([]float64, n)
 	var disputed []parabola
 	var disputedAt []int
 	for i, j := range t.Probed {
@@ -123,7 +123,6 @@ func (t *tracker) steps(a anchor) (trials [][]float64) {
 		}
 		// Without upward curvature the minimum is at a bound.
 		agreed[j] = -floats.Sum(p.slopes) / float64(t.objectives) / max(p.curvature, negligible)
-		limited[j] = min(max(agreed[j], -cautious), cautious)
 	}
 	joint := slices.Clone(agreed)
 	if len(disputed) >= t.objectives {
@@ -133,9 +132,15 @@ func (t *tracker) steps(a anchor) (trials [][]float64) {
 	}
 	x := a.Best.Variables
 	tried := [][]float64{x}
-	for _, trial := range [][]float64{
-		t.shifted(x, agreed, 1), t.shifted(x, limited, 1), t.shifted(x, joint, 1), t.shifted(x, joint, 0.5), t.bestProbes(a),
-	} {
+	trials = [][]float64{t.shifted(x, agreed, 1), t.shifted(x, joint, 1), t.shifted(x, joint, 0.5), t.bestProbes(a)}
+	// A parabola is a poor guide far away, and beside a kink.
+	for _, trusted := range [...]float64{0.08, 0.025, 0.008} {
+		for j, step := range agreed {
+			agreed[j] = min(max(step, -trusted), trusted)
+		}
+		trials = append(trials, t.shifted(x, agreed, 1))
+	}
+	for _, trial := range trials {
 		if !slices.ContainsFunc(tried, func(other []float64) bool { return t.separation(other, trial) < alike }) {
 			tried = append(tried, trial)
 		}
