@@ -55,7 +55,7 @@ func TestAWrongJobIsRefusedWithLineFieldAndCause(t *testing.T) {
 		{"front_size", "frontsize", `job.yaml:12: plan: unknown setting "frontsize": did you mean "front_size"?`},
 		{"ReadFromKafka", "ReadKafka", `job.yaml:5: changes: unknown type "ReadKafka": did you mean "ReadFromKafka"?`},
 		{"type: city", "type: citty", `job.yaml:11: plan.problem: unknown type "citty": did you mean "city"?`},
-		{"[changes]", "[chnages]", `job.yaml:9: plan.input: unknown transform "chnages": did you mean "changes"?`},
+		{"[changes]", "[changez]", `job.yaml:9: plan.input: unknown transform "changez": did you mean "changes"?`},
 		{"pipeline:", "pipelines:", `job.yaml:2: unknown setting "pipelines": did you mean "pipeline"?`},
 		{"settle: 200ms", "mode: reply", `job.yaml:13: plan.mode: unknown value "reply": did you mean "replay"?`},
 		{"topic: changes", "topic: a, format: nyc", `job.yaml:6: changes.format: unknown value "nyc": choose from matrix-updates`},

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/driftfront/driftfront/catalog"
-	"github.com/driftfront/driftfront/internal/preference"
 	"github.com/driftfront/driftfront/internal/control"
+	"github.com/driftfront/driftfront/internal/preference"
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/optim"
 	"github.com/driftfront/driftfront/transforms/internal/shard"

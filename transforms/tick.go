@@ -42,7 +42,7 @@ func (fn *tickFn) ProcessElement(t *source.Tracker, _ []byte, emit func(int, []b
 	job := control.Find(fn.Job)
 	var shards []int
 	var running bool
-	resumption := sdf.ProcessContinuation(sdf.ResumeProcessingIn(tickPeriod))
+	resumption := sdf.ResumeProcessingIn(tickPeriod)
 	if job.Local {
 		resumption = source.Wait(job, func(patience time.Duration) {
 			ctx, cancel := context.WithTimeout(job.Aborted(), patience)

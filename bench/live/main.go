@@ -127,7 +127,9 @@ func run(files []string) error {
 	}
 	took := time.Since(start)
 	slices.Sort(l.delays)
-	quantile := func(q float64) time.Duration { return l.delays[int(q*float64(len(l.delays)-1))].Round(time.Millisecond) }
+	quantile := func(q float64) time.Duration {
+		return l.delays[int(q*float64(len(l.delays)-1))].Round(time.Millisecond)
+	}
 	fmt.Printf("%d changes a second for %v: p50 %v, p99 %v, worst %v; %.0f fronts a second; %.0f%% of the time in search; %.0f%% of a core; at most %s\n",
 		*rate, *duration, quantile(0.5), quantile(0.99), quantile(1), float64(l.fronts)/took.Seconds(),
 		100*l.searched/took.Seconds(), 100*(cpuTime(job)-cpu).Seconds()/took.Seconds(), peakMemory(job))

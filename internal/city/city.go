@@ -89,8 +89,8 @@ func (c *City) Distances() []float64 {
 
 // Times returns the matrix of travel times at a step, in seconds. Step 0 is dawn.
 func (c *City) Times(step int) []float64 {
-	hours := (time.Duration(step) * Step).Hours()
-	rush := math.Exp(-math.Pow((hours-rushPeak)/rushWidth, 2))
+	offPeak := ((time.Duration(step) * Step).Hours() - rushPeak) / rushWidth
+	rush := math.Exp(-offPeak * offPeak)
 	return c.matrix(func(a, b point, r road) float64 {
 		length := between(a, b)
 		// The rush is worst at the center, and on the way there.

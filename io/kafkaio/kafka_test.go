@@ -162,7 +162,7 @@ func TestBroker(t *testing.T) {
 
 	t.Run("a misspelled topic", func(t *testing.T) {
 		cfg := ReadConfig{Connection: topic("changes", 1)}
-		cfg.Topic = "chnages"
+		cfg.Topic = "changez"
 		if err := cfg.Check(t.Context()); !strings.Contains(fmt.Sprint(err), `did you mean "changes"`) {
 			t.Error(err)
 		}

@@ -120,15 +120,14 @@ func (p *partition) offsetAt(ctx context.Context, timestamp int64) (int64, error
 		if err != nil {
 			return 0, err
 		}
-		for _, topic := range reply.(*listoffsets.Response).Topics {
-			for _, answer := range topic.Partitions {
-				if answer.ErrorCode != 0 {
-					return 0, kafka.Error(answer.ErrorCode)
-				}
-				return answer.Offset, nil
-			}
+		topics := reply.(*listoffsets.Response).Topics
+		if len(topics) == 0 || len(topics[0].Partitions) == 0 {
+			return 0, protocol.ErrNoPartition
 		}
-		return 0, protocol.ErrNoPartition
+		if code := topics[0].Partitions[0].ErrorCode; code != 0 {
+			return 0, kafka.Error(code)
+		}
+		return topics[0].Partitions[0].Offset, nil
 	})
 }
 

@@ -1,12 +1,12 @@
 package report
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"html/template"
 	"image/color"
 	"math"
+	"strings"
 	"time"
 
 	"gonum.org/v1/plot"
@@ -102,9 +102,10 @@ func (c *canvas) dots(label string, points plotter.XYs, ink color.Color, radius 
 func (c *canvas) figure(title, caption string) (figure, error) {
 	svg := vgsvg.New(width, height)
 	c.Draw(draw.New(svg))
-	var out bytes.Buffer
+	var out strings.Builder
 	_, err := svg.WriteTo(&out)
-	return figure{title, caption, template.HTML(out.Bytes()[bytes.Index(out.Bytes(), []byte("<svg")):])}, errors.Join(c.err, err)
+	_, element, _ := strings.Cut(out.String(), "<svg") // without the XML prolog
+	return figure{title, caption, template.HTML("<svg" + element)}, errors.Join(c.err, err)
 }
 
 func figures(t monitor.Track) (all []figure, err error) {
