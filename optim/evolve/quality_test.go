@@ -63,6 +63,18 @@ func TestTrackerKeepsUp(t *testing.T) {
 	}
 }
 
+func TestTrackerShortensItsRoundsWhenChangesComeFast(t *testing.T) {
+	r := start(t, evolve.Tracker{}, load(t, benchmark.DF{Number: 1, Severity: 20, Frequency: 1}), optim.Options{})
+	r.step(3000)
+	for tick := range optim.Tick(12) {
+		r.apply(tick + 1)
+		r.step(100) // less than a usual round's probes
+	}
+	if r.igd() > 0.05 {
+		t.Errorf("IGD = %v", r.igd())
+	}
+}
+
 func TestConstraintsLeadIntoASmallFeasibleRegion(t *testing.T) {
 	each(t, all, func(t *testing.T, a algorithm) {
 		r := start(t, a, own(t, unitCube(3), func(x []float64) ([]float64, []float64, error) {

@@ -78,6 +78,9 @@ type tracker struct {
 	// one objective for another. Such variables lead along the front.
 	Conflict []float64
 
+	// Spent counts the evaluations since the last change, and LastSpent those
+	// between it and the one before.
+	Spent, LastSpent int
 	// Rest is the number of evaluations to breed for between rounds, and Wait
 	// what is left of it.
 	Rest, Wait int
@@ -99,21 +102,31 @@ func (t *tracker) adopt(solutions []optim.Solution) {
 
 func (t *tracker) follow(rescored []optim.Solution) {
 	t.Drift.track(t.Population)
-	t.Population, t.Rest = nil, 0
+	t.Population, t.Rest, t.LastSpent, t.Spent = nil, 0, t.Spent, 0
 	t.merge(rescored)
 	t.beginRound(true)
 }
 
-// beginRound picks the anchors. Probing them costs little more than a generation.
+// probeBudget is the number of probes for a round: about a generation's worth, or
+// enough for three anchors. Where changes come fast it is less, so that the round
+// ends before the next.
+func (t *tracker) probeBudget() int {
+	budget := min(max(6*t.size/5, 3*2*len(t.space.Variables)), 6*t.size)
+	if t.Drift.Center != nil { // there has been a change
+		budget = min(budget, 2*max(t.Spent, t.LastSpent)/5)
+	}
+	return max(budget, 2)
+}
+
+// beginRound picks the variables to probe, and the anchors.
 func (t *tracker) beginRound(changed bool) {
-	const fewest, most, maxProbed = 3, 12, 50
-	n := len(t.space.Variables)
-	t.Probed = t.rng.Perm(n)[:min(n, maxProbed)]
+	const mostAnchors = 12
+	n, pairs := len(t.space.Variables), t.probeBudget()/2
+	t.Probed = t.rng.Perm(n)[:min(n, pairs)]
 	t.Passengers = slices.Clone(t.Population)
 	t.rng.Shuffle(len(t.Passengers), func(i, j int) { t.Passengers[i], t.Passengers[j] = t.Passengers[j], t.Passengers[i] })
 	t.Anchors, t.Lines = nil, nil
-	count := min(max(3*t.size/(5*len(t.Probed)), fewest), most)
-	for _, s := range t.farApart(t.Passengers, count) {
+	for _, s := range t.farApart(t.Passengers, min(pairs/len(t.Probed), mostAnchors)) {
 		t.Anchors = append(t.Anchors, anchor{Origin: s, Best: s, Reach: t.reach(changed)})
 	}
 	t.Stage, t.Changed = probing, changed
@@ -174,6 +187,7 @@ func (t *tracker) trials(a anchor) [][]float64 {
 
 func (t *tracker) tell(scored []optim.Solution) {
 	const worthCarrying = 0.001
+	t.Spent += len(scored)
 	switch t.Stage {
 	case breeding:
 		t.reward(scored)
