@@ -15,4 +15,6 @@ def evaluate(width: float, height: float, load: float) -> dict[str, list[float]]
 
 for line in sys.stdin:
     request = json.loads(line)
-    print(json.dumps(evaluate(*request["variables"], request["parameters"]["load"])), flush=True)
+    width, height = request["variables"]
+    answer = evaluate(width, height, request["parameters"]["load"])
+    print(json.dumps(answer), flush=True)

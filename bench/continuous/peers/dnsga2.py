@@ -15,7 +15,9 @@ from pymoo.problems.dynamic import df
 class RowwiseDF12(df.DF12):
     """pymoo's DF12 multiplies one term over the whole batch; this scores each row alone."""
 
-    def _evaluate(self, x: np.ndarray, out: dict, *args: object, **kwargs: object) -> None:
+    def _evaluate(
+        self, x: np.ndarray, out: dict, *args: object, **kwargs: object
+    ) -> None:
         rows = []
         for row in x:
             super()._evaluate(row[None, :], out)

@@ -28,14 +28,16 @@ def with_pymoo(seed: int) -> list[list[float]]:
         crossover=SBX(prob=0.9, eta=20),
         mutation=PM(prob=1.0, prob_var=1 / 30, eta=20),
     )
-    return minimize(get_problem("zdt1"), nsga2, ("n_eval", 25_000), seed=seed).F.tolist()
+    result = minimize(get_problem("zdt1"), nsga2, ("n_eval", 25_000), seed=seed)
+    return result.F.tolist()
 
 
 def main() -> None:
     solve = {"pygmo": with_pygmo, "pymoo": with_pymoo}[sys.argv[1]]
     start = time.process_time()
     objectives = solve(int(sys.argv[2]))
-    print(json.dumps({"objectives": objectives, "searchSeconds": time.process_time() - start}))
+    seconds = time.process_time() - start
+    print(json.dumps({"objectives": objectives, "searchSeconds": seconds}))
 
 
 if __name__ == "__main__":
