@@ -2,7 +2,6 @@ package route
 
 import (
 	"math"
-	"slices"
 )
 
 // visits says what each visit to a tour does; the last repeats.
@@ -12,8 +11,8 @@ var visits = [...]struct {
 	breadth []int   // of the scan
 }{
 	{4, 0.02, nil},
-	{8, 0.05, []int{12, 8}},
-	{16, 0.5, []int{12, 8, 5, 3}},
+	{8, 0.15, []int{12, 8}},
+	{8, 0.6, []int{12, 8, 5, 3}},
 }
 
 var wideBreadth = []int{listSize, listSize}
@@ -26,8 +25,10 @@ const (
 	// From widenFrom visits on, half the scans allow larger losses on shorter chains.
 	widenFrom = 6
 
-	wanderHeat  = 1.0 // the mean temperature, in average legs
-	wanderMates = 10
+	// To wander is to anneal away from a tour, which brings in legs that no tour
+	// of the archive has.
+	wanderHeat   = 2.0 // the mean temperature, in average legs
+	wanderLength = 1.0 // in tasks
 )
 
 // explore is Pareto local search on one part of the archive. It visits the most
@@ -80,7 +81,8 @@ func (w *worker) visit(i int) {
 		w.recombine(entries[w.archive.Near(i, w.rng)].Tour)
 	}
 	if w.rng.Float64() < plan.wander {
-		w.wander(i)
+		w.chooseBreadth()
+		w.iterate(wanderHeat*w.rng.ExpFloat64(), w.work+int(wanderLength*float64(w.quantum)), i)
 	} else if plan.breadth != nil {
 		w.scan()
 	}
@@ -108,19 +110,4 @@ func (w *worker) laneOf(objectives []float64) *lane {
 	}
 	w.work += len(w.lanes) / 2
 	return &w.lanes[best]
-}
-
-// wander anneals away from an entry, and recombines where it ends up with the
-// entry's neighbors. That brings in legs that no tour of the archive has.
-func (w *worker) wander(i int) {
-	entries, h, collecting := w.archive.Entries(), w.neighborhood, w.reach
-	w.chooseBreadth()
-	w.iterate(wanderHeat*w.rng.ExpFloat64(), w.work+w.quantum/2)
-	far := slices.Clone(w.kept.order)
-	for range wanderMates {
-		e := entries[w.archive.Near(i, w.rng)]
-		w.begin(h, e.Tour)
-		w.base, w.reach = e.Objectives, collecting
-		w.recombine(far)
-	}
 }

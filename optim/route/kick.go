@@ -8,9 +8,13 @@ import (
 const (
 	// kickWalk is the number of steps between two cuts of a kick.
 	kickWalk = 12
-	// offerWithin is how far above the best a local optimum may be, in average
-	// legs, and still be tried on the archive.
+	// offerWithin is how far above the best a tour may be, in average legs and
+	// beyond the temperature, and still be tried on the archive.
 	offerWithin = 0.5
+	// A tour is shared with shareMates entries. Kicks then go on for shareRest
+	// times as long as that took.
+	shareMates = 6
+	shareRest  = 1.0
 )
 
 // kick makes a random double bridge: A B C D becomes A D C B. No sequential move
@@ -47,20 +51,30 @@ func (w *worker) addBridge(a, b int32) float64 {
 
 // iterate kicks and descends until the task's work is spent (iterated local
 // search). A worse tour is kept with the probability exp(-loss/temperature),
-// where heat gives the temperature in average legs.
-func (w *worker) iterate(heat float64, limit int) {
+// where heat gives the temperature in average legs. Good tours on the way are
+// recombined with the entries around home, unless that is negative.
+func (w *worker) iterate(heat float64, limit, home int) {
 	n := len(w.order)
 	leg := w.cost / float64(n)
 	w.kept.copyFrom(&w.tour)
 	w.best.copyFrom(&w.tour)
+	nextShare := w.work
 	for !w.spent(limit) {
 		w.kick()
-		if !w.descend(2 * w.quantum) {
+		promising := w.best.cost + (offerWithin+heat)*leg
+		if w.cost < promising {
+			w.offerTour(w.order)
+		}
+		if !w.descend(limit + w.quantum) {
 			w.awake.drain(w.buffer[:0])
 		}
 		loss := w.cost - w.kept.cost
-		if math.Abs(loss) > w.tolerance && w.cost < w.best.cost+offerWithin*leg {
+		if math.Abs(loss) > w.tolerance && w.cost < promising {
 			w.offerTour(w.order)
+			if began := w.work; home >= 0 && began >= nextShare {
+				w.share(home)
+				nextShare = w.work + int(shareRest*float64(w.work-began))
+			}
 		}
 		if w.cost < w.best.cost-w.tolerance {
 			w.best.copyFrom(&w.tour)
@@ -75,4 +89,16 @@ func (w *worker) iterate(heat float64, limit int) {
 	}
 	w.copyFrom(&w.best)
 	w.skewStale = true
+}
+
+// share recombines the worker's tour with entries near home. A tour that is
+// itself dominated often has a part that improves others.
+func (w *worker) share(home int) {
+	w.base, w.reach = w.shared[:len(w.costs)], reach{floor: math.Inf(-1)}
+	if !w.problem.score(w.candidateOf(w.order), w.base) {
+		return
+	}
+	for range shareMates {
+		w.recombine(w.archive.Entries()[w.archive.Near(home, w.rng)].Tour)
+	}
 }

@@ -9,7 +9,7 @@ import (
 
 const (
 	// laneHeat is the temperature of a lane's search, in average legs.
-	laneHeat = 0.15
+	laneHeat = 0.25
 	// laneMates is how many tours of the archive a lane draws on in each task,
 	// besides the best.
 	laneMates = 2
@@ -59,7 +59,7 @@ func (w *worker) climb(l *lane) float64 {
 		if rival < 0 && w.findGap() >= 0 {
 			w.mend()
 		} else {
-			w.iterate(laneHeat, w.quantum)
+			w.iterate(laneHeat, w.quantum, rival)
 		}
 	}
 	l.awake = w.awake.drain(l.awake[:0])

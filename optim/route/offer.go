@@ -70,11 +70,16 @@ func (w *worker) offerExchange() {
 // offerTour scores a tour, and keeps it if it is wanted.
 func (w *worker) offerTour(stops []uint16) {
 	objectives := w.exact[:len(w.costs)]
-	canonical(w.candidate, stops, w.problem.uneven == 0)
-	w.work += len(stops) / 4
-	if w.problem.score(w.candidate, objectives) && w.wanted(objectives) {
+	if w.problem.score(w.candidateOf(stops), objectives) && w.wanted(objectives) {
 		w.keep(w.candidate, objectives)
 	}
+}
+
+// candidateOf returns a tour in the form in which it is scored and kept.
+func (w *worker) candidateOf(stops []uint16) []uint16 {
+	canonical(w.candidate, stops, w.problem.uneven == 0)
+	w.work += len(stops) / 4
+	return w.candidate
 }
 
 // keep copies a tour that starts at stop 0, for the archive to take after the round.

@@ -120,7 +120,7 @@ func (w *worker) recombine(other []uint16) {
 		return
 	}
 	estimate := w.estimate[:m]
-	for first := 0; first < c.count() && !w.spent(2*w.quantum); first += groupSize {
+	for first := 0; first < c.count() && !w.spent(4*w.quantum); first += groupSize {
 		group := min(groupSize, c.count()-first)
 		var changes [groupSize][MaxObjectives]float64
 		for i := range group {
@@ -140,7 +140,7 @@ func (w *worker) recombine(other []uint16) {
 			for subset := code ^ code>>1; subset != 0; subset &= subset - 1 {
 				w.exchange.add(c.chain(first + bits.TrailingZeros(subset)))
 			}
-			if w.offerExchange(); w.spent(2 * w.quantum) {
+			if w.offerExchange(); w.spent(4 * w.quantum) {
 				return
 			}
 		}

@@ -68,9 +68,9 @@ type worker struct {
 	skew       []float64
 	skewStale  bool
 
-	estimate, exact   [MaxObjectives]float64
-	buffer, candidate []uint16
-	row, urgency      []float64
+	estimate, exact, shared [MaxObjectives]float64
+	buffer, candidate       []uint16
+	row, urgency            []float64
 }
 
 func newWorker(p *Problem) *worker {
