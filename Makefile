@@ -1,4 +1,4 @@
-.PHONY: build demo test integration lint docs bench bench-continuous example
+.PHONY: build demo test integration lint docs bench bench-routes bench-continuous example
 
 build:
 	go build -o bin/driftfront .
@@ -38,7 +38,12 @@ docs: build
 	bin/driftfront list --markdown > docs/reference.md
 	bin/driftfront schema > docs/job.schema.json
 
-bench: bench-continuous
+bench: bench-routes bench-continuous
+
+# Installs pymoo and elkai into .cache/. It takes about eight minutes, and twice
+# that until their results are cached. ROUTES passes flags and names suites.
+bench-routes:
+	go run ./bench/routes $(ROUTES)
 
 # Installs pygmo and pymoo into .cache/. The DF race takes about eight minutes.
 bench-continuous: build

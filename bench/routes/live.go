@@ -110,6 +110,6 @@ func churn(in *instance, cells, seeds int) {
 		}
 		after = append(after, search.Front(0).Objectives)
 	}
-	j := newJudge(now.name, append(finalFronts(now, 0, nil), after...)...)
+	j := newJudge(now.name, append(finalFronts(now, time.Duration(in.stops)*10*time.Millisecond, nil), after...)...)
 	printRow(in.name, fmt.Sprint(cells), formatTime(median(applies)), formatRatio(medianOf(before, j.ratio)), formatRatio(medianOf(after, j.ratio)))
 }

@@ -1,14 +1,18 @@
 package main
 
 import (
+	"bytes"
 	"image/color"
 	"math"
+	"os"
 	"slices"
 	"strconv"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
+	vgdraw "gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
 )
 
 // palette is Okabe and Ito's, which color-blind readers can tell apart.
@@ -31,6 +35,7 @@ func draw(path, title string, entrants []entrant) error {
 		style.Label.TextStyle.Font.Variant, style.Tick.Label.Font.Variant = "Sans", "Sans"
 	}
 	p.Title.TextStyle.Font.Variant, p.Legend.TextStyle.Font.Variant = "Sans", "Sans"
+	p.Title.Padding, p.Legend.Padding, p.Legend.XOffs, p.Legend.YOffs = 8, 3, 6, -4
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{Y: 225}, color.Gray{Y: 225}
 	p.Add(grid)
@@ -53,7 +58,13 @@ func draw(path, title string, entrants []entrant) error {
 	}
 	p.Y.Tick.Marker = ratios
 	p.X.Tick.Marker = slices.DeleteFunc(times, func(t plot.Tick) bool { return t.Value < p.X.Min || t.Value > p.X.Max })
-	return p.Save(8*vg.Inch, 4.5*vg.Inch, path)
+	canvas := vgimg.NewWith(vgimg.UseWH(8*vg.Inch, 4.5*vg.Inch), vgimg.UseDPI(144))
+	p.Draw(vgdraw.Crop(vgdraw.New(canvas), 8, -16, 8, -8))
+	var png bytes.Buffer
+	if _, err := (vgimg.PngCanvas{Canvas: canvas}).WriteTo(&png); err != nil {
+		return err
+	}
+	return os.WriteFile(path, png.Bytes(), 0o644)
 }
 
 // medianCurve has a point for every sample of every run.

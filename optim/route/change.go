@@ -20,12 +20,9 @@ func (s *search) Apply(changes []optim.Change) error {
 	n := s.problem.def.Stops
 	switch typical := s.problem.typicalCosts(); {
 	case shifted(s.typical, typical):
-		for i := range s.lanes {
-			clear(s.lanes[i].prices)
-		}
-		s.renewLanes(typical)
+		s.renewLanes(typical, true)
 	case len(edits) > n*max(n/8, listSize): // new lists cost less than patches
-		s.renewLanes(s.typical)
+		s.renewLanes(s.typical, false)
 	default:
 		s.adjustLanes(s.problem.changedLegs(edits))
 	}
@@ -132,19 +129,28 @@ func (w *worker) wakeAround(l *lane, legs []changedLeg) {
 	l.awake = w.awake.drain(l.awake[:0])
 }
 
-// renewLanes keeps only the lanes' tours and prices, after a change to most costs.
-func (s *search) renewLanes(typical []float64) {
-	s.setWeights(typical)
+// renewLanes follows a change to most costs. A lane keeps its tour unless that has
+// become so poor that a new one is built sooner than it is repaired.
+func (s *search) renewLanes(typical []float64, rescaled bool) {
+	const hopeless = 1.3 // times the tour's cost before
 	objectives := make([]float64, len(typical))
+	s.setWeights(typical)
 	for i := range s.lanes {
 		l := &s.lanes[i]
-		l.drift, l.cost = repriceAfter*len(l.tour), math.Inf(1)
-		if l.built < len(l.tour) {
-			continue
+		old, n := l.cost, len(l.tour)
+		l.drift, l.cost = repriceAfter*n, math.Inf(1)
+		if l.built == n {
+			l.awake = append(l.awake[:0], l.tour...)
+			if s.problem.score(l.tour, objectives) {
+				l.cost = archive.Dot(l.weights, objectives)
+			}
 		}
-		l.awake = append(l.awake[:0], l.tour...)
-		if s.problem.score(l.tour, objectives) {
-			l.cost = archive.Dot(l.weights, objectives)
+		lost := l.cost > hopeless*old && l.cost < math.MaxFloat64
+		if lost {
+			l.built, l.cost = 0, math.Inf(1)
+		}
+		if lost || rescaled {
+			clear(l.prices)
 		}
 	}
 }

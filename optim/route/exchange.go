@@ -39,7 +39,7 @@ func (x *exchange) trace(t *tour) []segment {
 		cuts = append(cuts, uint32(t.position[x.stops[tail]])<<16|uint32(tail))
 	}
 	x.cuts = cuts
-	slices.Sort(cuts)
+	sortFew(cuts)
 
 	// Segment j runs from cut j to cut j+1. Its ends are numbered 2j and 2j+1.
 	end := slices.Grow(x.end[:0], 2*k)[:2*k]
@@ -79,6 +79,24 @@ func (x *exchange) trace(t *tour) []segment {
 	}
 	x.segments = append(x.segments, segments[:longest]...)
 	return x.segments[longest:]
+}
+
+// sortFew sorts distinct values. For a few, counting each one's rank beats a sort
+// whose branches cannot be predicted.
+func sortFew(values []uint32) {
+	var sorted [16]uint32
+	if len(values) > len(sorted) {
+		slices.Sort(values)
+		return
+	}
+	for _, v := range values {
+		var rank uint64
+		for _, other := range values {
+			rank += (uint64(other) - uint64(v)) >> 63
+		}
+		sorted[rank] = v
+	}
+	copy(values, sorted[:])
 }
 
 // trueGain returns what the tour saves by becoming segments, driven in the better

@@ -58,7 +58,7 @@ func (s *search) coversAllOrders(blocks int) bool {
 func (s *search) climbShare() float64 {
 	const (
 		leastShare = 0.35
-		shareSlope = 0.75
+		shareSlope = 0.5
 		mostShare  = 0.8
 	)
 	return min(leastShare+shareSlope*s.climbing, mostShare)

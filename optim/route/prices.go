@@ -11,7 +11,7 @@ import (
 // early. These are approximate duals of the degree constraints, by coordinate
 // ascent over the neighbor lists. Any prices are correct, stale ones too.
 const (
-	pricingSweeps  = 10
+	pricingSweeps  = 8
 	pricingDamping = 0.7
 	// oneWayFrom is the asymmetry from which the two directions are priced apart.
 	oneWayFrom = 0.4

@@ -11,7 +11,7 @@ import (
 // The search advances in rounds. The tasks of a round read the archive as the
 // round found it, each with its own random stream, and their finds are merged in
 // task order. So the result does not depend on which goroutine ran which task.
-const tasksPerRound = 16
+const tasksPerRound = 32
 
 type taskKind int
 
@@ -137,15 +137,16 @@ func (s *search) capacity() int {
 // front of good tours comes first, and detail follows while the problem holds still.
 func (s *search) bound() {
 	const (
-		firstSize  = 200
-		growth     = 0.02 // tours for each evaluation per stop
-		coarseness = 0.3  // the widest grain, in spaces between evenly spread tours
+		firstStops = 100_000 // in all tours, straight after a change
+		fewest     = 200     // tours
+		growth     = 0.02    // tours for each evaluation per stop
+		coarseness = 0.3     // the widest grain, in spaces between evenly spread tours
 	)
 	size, capacity := len(s.archive.Entries()), s.capacity()
 	if size > capacity {
 		s.archive.Thin(capacity - min(capacity/8, 256))
 	}
-	allowed := min(firstSize+growth*float64(s.sinceChange)/float64(s.problem.def.Stops), 0.9*float64(capacity))
+	allowed := min(max((firstStops+growth*float64(s.sinceChange))/float64(s.problem.def.Stops), fewest), 0.9*float64(capacity))
 	coarsest := coarseness * math.Pow(allowed, -1/float64(len(s.typical)-1))
 	if float64(size) < allowed {
 		s.grain = min(s.grain*0.8, coarsest)

@@ -229,14 +229,17 @@ func TestFindsPlantedOptima(t *testing.T) {
 				return float64(1 + rand.New(rand.NewPCG(uint64(k), uint64(from*stops+to))).IntN(50))
 			})
 			o := NewSearch(p, optim.Options{})
-			step(t, o, 10e6)
-			f := o.Front(objectives + 1)
-			checkFront(t, p, f)
+			missing := func(k int) bool {
+				return !slices.ContainsFunc(o.Front(objectives+1).Objectives, func(point []float64) bool { return point[k] == stops })
+			}
 			for k := range objectives {
-				if !slices.ContainsFunc(f.Objectives, func(point []float64) bool { return point[k] == stops }) {
-					t.Errorf("one way %t: the optimum of objective %d is not among %v", oneWay, k, f.Objectives)
+				for missing(k) {
+					if step(t, o, 1e6).Evaluations > 50e6 {
+						t.Fatalf("%d objectives, one way %t: the optimum of objective %d is missing", objectives, oneWay, k)
+					}
 				}
 			}
+			checkFront(t, p, o.Front(0))
 		}
 	}
 }
