@@ -105,11 +105,15 @@ func raceZDT1(table *tabwriter.Writer, interpreter string) {
 		for i := range contenders {
 			if c := &contenders[i]; seed <= c.seeds {
 				r, seconds := results(append(c.command, strconv.Itoa(seed))...)
+				if i == 0 { // its searchSeconds are by the wall clock, and the peers' are CPU time
+					_, startUp, err := python.Run(*binary, "--version")
+					r[0].SearchSeconds = seconds - must(startUp, err)
+				}
 				c.igds, c.search, c.process = append(c.igds, igd(benchmark.ZDT{Number: 1}, r[0])), append(c.search, r[0].SearchSeconds), append(c.process, seconds)
 			}
 		}
 	}
-	fmt.Fprintln(table, "NSGA-II on ZDT1\tseeds\tmedian IGD\tworst IGD\tsearch (s)\tagainst driftfront\twhole process (CPU s)")
+	fmt.Fprintln(table, "NSGA-II on ZDT1\tseeds\tmedian IGD\tworst IGD\tsearch (CPU s)\tagainst driftfront\twhole process (CPU s)")
 	for _, c := range contenders {
 		fmt.Fprintf(table, "%s\t%d\t%.5f\t%.5f\t%.3f\t%.1f times\t%.3f\n",
 			c.name, c.seeds, median(c.igds), slices.Max(c.igds), median(c.search), median(c.search)/median(contenders[0].search), median(c.process))
