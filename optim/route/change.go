@@ -8,8 +8,8 @@ import (
 	"github.com/driftfront/driftfront/optim/route/internal/archive"
 )
 
-// Apply implements optim.Optimizer. It only re-scores and marks; the next steps
-// repair the front.
+// Apply implements optim.Optimizer. It re-scores and marks; the next steps repair
+// the front.
 func (s *search) Apply(changes []optim.Change) error {
 	s.excess = 0
 	edits := s.problem.apply(changes)
@@ -27,7 +27,29 @@ func (s *search) Apply(changes []optim.Change) error {
 		s.adjustLanes(s.problem.changedLegs(edits))
 	}
 	s.startOver()
+	if slices.ContainsFunc(edits, s.problem.opensOrCloses) {
+		s.checkRoads()
+		s.detour()
+	}
 	return nil
+}
+
+func (p *Problem) opensOrCloses(e edit) bool {
+	return math.IsInf(e.old, 1) || math.IsInf(p.Cost(e.matrix, e.from, e.to), 1)
+}
+
+// detour searches briefly if every known tour has lost a road, so that a host
+// that publishes straight after Apply does not report a lack of tours for nothing.
+func (s *search) detour() {
+	const mostStops, lanes = 1000, 3 // a few milliseconds
+	if len(s.archive.Entries()) > 0 || s.noTour != nil || s.problem.def.Stops > mostStops {
+		return
+	}
+	p := s.plan()
+	if !s.exhaustive {
+		p.tasks = p.tasks[:min(lanes, len(p.tasks))]
+	}
+	s.round(p, never)
 }
 
 // shifted reports whether an objective has changed its scale. New weights cost

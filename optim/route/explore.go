@@ -1,8 +1,6 @@
 package route
 
-import (
-	"math"
-)
+import "math"
 
 // visits says what each visit to a tour does; the last repeats.
 var visits = [...]struct {
@@ -12,7 +10,7 @@ var visits = [...]struct {
 }{
 	{4, 0.02, nil},
 	{8, 0.15, []int{12, 8}},
-	{8, 0.6, []int{12, 8, 5, 3}},
+	{8, 0.8, []int{12, 8, 5, 3}},
 }
 
 var wideBreadth = []int{listSize, listSize}
@@ -27,8 +25,7 @@ const (
 
 	// To wander is to anneal away from a tour, which brings in legs that no tour
 	// of the archive has.
-	wanderHeat   = 2.0 // the mean temperature, in average legs
-	wanderLength = 1.0 // in tasks
+	wanderHeat = 2.0 // the mean temperature, in average legs
 )
 
 // explore is Pareto local search on one part of the archive. It visits the most
@@ -61,6 +58,9 @@ func (w *worker) explore(part int) {
 func (w *worker) urgencyOf(i int) float64 {
 	const leastWorth = 0.3
 	visits := 0.5 + float64(w.archive.Entries()[i].Visits)
+	if visits > math.MaxUint8 { // the count has stopped, so take turns at random
+		visits *= 1 + w.rng.Float64()*math.MaxUint8
+	}
 	return (w.archive.Worth(i) + leastWorth) / (visits * visits)
 }
 
@@ -82,7 +82,7 @@ func (w *worker) visit(i int) {
 	}
 	if w.rng.Float64() < plan.wander {
 		w.chooseBreadth()
-		w.iterate(wanderHeat*w.rng.ExpFloat64(), w.work+int(wanderLength*float64(w.quantum)), i)
+		w.iterate(wanderHeat*w.rng.ExpFloat64(), w.work+w.quantum, i)
 	} else if plan.breadth != nil {
 		w.scan()
 	}

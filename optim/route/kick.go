@@ -10,11 +10,9 @@ const (
 	kickWalk = 12
 	// offerWithin is how far above the best a tour may be, in average legs and
 	// beyond the temperature, and still be tried on the archive.
-	offerWithin = 0.5
-	// A tour is shared with shareMates entries. Kicks then go on for shareRest
-	// times as long as that took.
+	offerWithin = 0.3
+	// A tour is shared with shareMates entries.
 	shareMates = 6
-	shareRest  = 1.0
 )
 
 // kick makes a random double bridge: A B C D becomes A D C B. No sequential move
@@ -73,7 +71,7 @@ func (w *worker) iterate(heat float64, limit, home int) {
 			w.offerTour(w.order)
 			if began := w.work; home >= 0 && began >= nextShare {
 				w.share(home)
-				nextShare = w.work + int(shareRest*float64(w.work-began))
+				nextShare = 2*w.work - began // at least half the work goes to kicks
 			}
 		}
 		if w.cost < w.best.cost-w.tolerance {

@@ -57,7 +57,7 @@ func (s *search) coversAllOrders(blocks int) bool {
 // tours is wasted, so lanes get more while they still improve.
 func (s *search) climbShare() float64 {
 	const (
-		leastShare = 0.35
+		leastShare = 0.25
 		shareSlope = 0.5
 		mostShare  = 0.8
 	)

@@ -3,6 +3,7 @@ package route
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -108,7 +109,6 @@ func TestRoadsCloseAndReopen(t *testing.T) {
 	sameFront(t, "unreachable", []int{5}, o.Front(0).Details["unreachable"])
 
 	check(t, o.Apply([]optim.Change{Update{"0", 9, 5, 1}}))
-	step(t, o, 1)
 	if checkFront(t, p, o.Front(0)); o.Front(0).Recommended < 0 {
 		t.Error("no tour by the one open road")
 	}
@@ -117,5 +117,37 @@ func TestRoadsCloseAndReopen(t *testing.T) {
 	step(t, o, 3e6)
 	if ratio := hypervolumeRatio(o.Front(0).Objectives, want); ratio < 0.9999 {
 		t.Errorf("ratio %f after all roads reopened", ratio)
+	}
+}
+
+func TestAFrontOutlivesTheRoadThatAllItsToursUse(t *testing.T) {
+	for _, stops := range []int{8, 100} {
+		places := scattered(t, stops, 2)
+		p := problemOf(t, stops, 2, func(_, from, to int) float64 { return places.Cost(0, from, to) })
+		o := NewSearch(p, optim.Options{})
+		step(t, o, 2e6)
+		next := int(o.Front(0).Variables[0][1])
+		check(t, o.Apply([]optim.Change{Update{"0", 0, next, math.Inf(1)}, Update{"0", next, 0, math.Inf(1)}}))
+		if checkFront(t, p, o.Front(0)); o.Front(0).Recommended < 0 {
+			t.Errorf("%d stops: no tour straight after the closure", stops)
+		}
+	}
+}
+
+// A one-way street gives a leg of a tour an infinite cost backwards.
+func TestOneWayStreetsCostNoQuality(t *testing.T) {
+	const stops = 60
+	open := NewSearch(scattered(t, stops, 2), optim.Options{})
+	step(t, open, 5e6)
+	best := open.Front(0)
+	tour, against := best.Variables[best.Recommended], map[[2]int]bool{}
+	for i := 1; i < stops; i += 4 {
+		against[[2]int{int(tour[i]), int(tour[i-1])}] = true
+	}
+	o := NewSearch(network(t, stops, func(from, to int) bool { return !against[[2]int{from, to}] }), optim.Options{})
+	step(t, o, 15e6)
+	want := best.Objectives[best.Recommended]
+	if !slices.ContainsFunc(o.Front(0).Objectives, func(point []float64) bool { return slices.Equal(point, want) }) {
+		t.Errorf("the tour with %v is still open, but was not found", want)
 	}
 }

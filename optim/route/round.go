@@ -31,11 +31,12 @@ type task struct {
 	repriced *neighborhood // the lane's next, if any
 }
 
-// round runs one round, or the tasks that start before time is up, and reports
+func never() bool { return false }
+
+// round runs a plan, or the tasks that start before time is up, and reports
 // whether the front changed.
-func (s *search) round(expired func() bool) bool {
+func (s *search) round(p *plan, expired func() bool) bool {
 	margin := s.archive.SetGrain(s.grain)
-	p := s.plan()
 	var next atomic.Int64
 	work := func(w *worker) {
 		w.archive, w.lanes, w.plan = s.archive, s.lanes, p

@@ -69,6 +69,7 @@ func newSearch(p *Problem, opts optim.Options, exhaustive bool) *search {
 	s.setWeights(p.typicalCosts())
 	s.insert([][]uint16{asListed})
 	s.startOver()
+	s.checkRoads()
 	return s
 }
 
@@ -104,7 +105,6 @@ func (s *search) startOver() {
 	if !s.exhaustive {
 		s.bound()
 	}
-	s.checkRoads()
 }
 
 func (s *search) checkRoads() {
@@ -129,13 +129,13 @@ func (s *search) Step(budget optim.Budget) (optim.Progress, error) {
 	}
 	expired := budget.Expired
 	if expired == nil {
-		expired = func() bool { return false }
+		expired = never
 	}
 	counted, left := budget.Evaluations > 0, budget.Evaluations-s.excess
 	improved := false
 	for (!counted || left > 0) && !s.exact() && !expired() {
 		done := s.evaluations
-		improved = s.round(expired) || improved
+		improved = s.round(s.plan(), expired) || improved
 		left -= s.evaluations - done
 	}
 	if counted {

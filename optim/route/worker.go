@@ -104,7 +104,7 @@ func (w *worker) spent(limit int) bool {
 	return w.work >= limit || w.timeUp
 }
 
-// begin loads a tour under the weights of a lane, and picks the moves for it.
+// begin loads a tour under the weights of a neighborhood, and picks the moves for it.
 func (w *worker) begin(h *neighborhood, stops []uint16) {
 	w.aim(h)
 	w.use(symmetric)
@@ -131,8 +131,11 @@ func (w *worker) begin(h *neighborhood, stops []uint16) {
 		w.load(stops)
 	}
 	if w.moves == skewed {
-		const leastDirected = 0.1
-		const mostDirected = 0.95
+		for stop, cost := range w.against {
+			w.against[stop] = w.capped(cost)
+			w.tolerance += 1e-15 * w.against[stop] // for rounding in the sums of skew
+		}
+		const leastDirected, mostDirected = 0.1, 0.95
 		if a := w.asymmetry(); w.rng.Float64() < min(leastDirected+a*a, mostDirected) {
 			w.use(directed)
 		}
@@ -173,6 +176,10 @@ func (w *worker) leg(from, to int32) float64 {
 	for k := 2; k < len(w.costs); k++ {
 		cost += w.weights[k] * w.costs[k][cell]
 	}
+	return w.capped(cost)
+}
+
+func (w *worker) capped(cost float64) float64 {
 	switch {
 	case cost <= w.ceiling:
 		return cost
