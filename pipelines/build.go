@@ -24,12 +24,19 @@ func (j *Job) Check(ctx context.Context) error {
 
 // Build returns the job's pipeline, to be run once. It locks the snapshot folders
 // and, if all is well, removes the output that the job asks to overwrite.
-func (j *Job) Build() (*beam.Pipeline, error) {
+func (j *Job) Build() (*beam.Pipeline, error) { return j.build(false) }
+
+// BuildBatch is Build for a runner that has no streams. It needs a job that is
+// not Live, or a Round of one.
+func (j *Job) BuildBatch() (*beam.Pipeline, error) { return j.build(true) }
+
+func (j *Job) build(batch bool) (*beam.Pipeline, error) {
 	if !beam.Initialized() {
 		beam.Init()
 	}
 	p, s := beam.NewPipelineWithRoot()
 	job := control.Of(s)
+	job.Batch = batch
 	release := job.Hold()
 	err := j.expand(s)
 	if err == nil {

@@ -15,7 +15,7 @@ import (
 )
 
 func init() {
-	beam.RegisterType(reflect.TypeFor[checkpoint]())
+	control.RegisterJSON[checkpoint]()
 	beam.RegisterType(reflect.TypeFor[noteFn]())
 	beam.RegisterType(reflect.TypeFor[commitFn]())
 }

@@ -71,10 +71,12 @@ func Optimize(s beam.Scope, cfg OptimizeConfig, inputs ...beam.PCollection) (*Fr
 	fn := newOptimizeFn(job.ID, cfg.Name, packed, len(inputs))
 	// Other inputs may be a TestStream, which waits for the pipeline to fall
 	// quiet. A replay can do without ticks, at the price of larger bundles.
-	fn.Ticks = cfg.Mode == Live || len(sources) == len(inputs)
+	fn.Ticks = !job.Batch && (cfg.Mode == Live || len(sources) == len(inputs))
 	var keyed []beam.PCollection
 	if fn.Ticks {
 		keyed = append(keyed, beam.ParDo(s, &tickFn{Job: job.ID, Name: cfg.Name, Shards: cfg.Shards, Live: cfg.Mode == Live}, beam.Impulse(s)))
+	} else if len(inputs) == 0 {
+		keyed = append(keyed, beam.ParDo(s, &oneTickFn{Shards: cfg.Shards}, beam.Impulse(s)))
 	}
 	for _, in := range inputs {
 		keyed = append(keyed, beam.ParDo(s, &dealFn{Shards: cfg.Shards}, in))

@@ -16,7 +16,7 @@ import (
 
 func init() {
 	beam.RegisterType(reflect.TypeFor[optimizeFn]())
-	beam.RegisterType(reflect.TypeFor[mark]())
+	control.RegisterJSON[mark]()
 }
 
 // A new base is written when the log outgrows it, or after much search.

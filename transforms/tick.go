@@ -13,7 +13,10 @@ import (
 	"github.com/driftfront/driftfront/internal/source"
 )
 
-func init() { beam.RegisterType(reflect.TypeFor[tickFn]()) }
+func init() {
+	beam.RegisterType(reflect.TypeFor[tickFn]())
+	beam.RegisterType(reflect.TypeFor[oneTickFn]())
+}
 
 // tickPeriod paces a live shard that runs in another process than its launcher.
 const tickPeriod = 20 * time.Millisecond
@@ -63,4 +66,13 @@ func (fn *tickFn) ProcessElement(t *source.Tracker, _ []byte, emit func(int, []b
 		return sdf.StopProcessing()
 	}
 	return resumption
+}
+
+// oneTickFn starts shards that have neither inputs nor ticks.
+type oneTickFn struct{ Shards int }
+
+func (fn *oneTickFn) ProcessElement(_ []byte, emit func(int, []byte)) {
+	for index := range fn.Shards {
+		emit(index, newTick())
+	}
 }

@@ -42,6 +42,9 @@ type Job struct {
 	// NeverRestores says that the runner neither retries a bundle nor moves a key,
 	// so that what a DoFn keeps in this process need not be in Beam's state too.
 	NeverRestores bool
+	// Batch says that the runner has no streams: every source must run to its end
+	// in one call. Set it before the pipeline is built.
+	Batch bool
 	// Observer may be nil. Set it, and Log, before the pipeline runs.
 	Observer Observer
 	Log

@@ -15,9 +15,9 @@ import (
 func init() {
 	// Beam's row coder cannot take Details, and reflects on every number.
 	beam.RegisterCoder(reflect.TypeFor[schemas.Result](), encodeResult, decodeResult)
-	beam.RegisterCoder(reflect.TypeFor[schemas.Rejections](), encodeRejections, decodeRejections)
-	beam.RegisterType(reflect.TypeFor[control.Receipt]())
-	beam.RegisterType(reflect.TypeFor[envelope]())
+	control.RegisterJSON[schemas.Rejections]()
+	control.RegisterJSON[control.Receipt]()
+	beam.RegisterCoder(reflect.TypeFor[envelope](), encodeEnvelope, decodeEnvelope)
 }
 
 func encodeResult(r schemas.Result) ([]byte, error) {
@@ -32,13 +32,6 @@ func decodeResult(data []byte) (schemas.Result, error) {
 		return r, err
 	}
 	err := r.UnmarshalAvro(in.Bytes())
-	return r, err
-}
-
-func encodeRejections(r schemas.Rejections) ([]byte, error) { return json.Marshal(r) }
-
-func decodeRejections(data []byte) (r schemas.Rejections, err error) {
-	err = json.Unmarshal(data, &r)
 	return r, err
 }
 
@@ -62,11 +55,22 @@ type envelope struct {
 	Data            []byte
 }
 
+func encodeEnvelope(e envelope) []byte {
+	b := wire.AppendLong(wire.AppendLong(wire.AppendBytes(nil, e.Stream), e.Epoch), e.Sequence)
+	return wire.AppendBytes(wire.AppendBool(b, e.Rejections), e.Data)
+}
+
+func decodeEnvelope(data []byte) (envelope, error) {
+	r := wire.NewReader(data)
+	e := envelope{Stream: r.Text(), Epoch: r.Long(), Sequence: r.Long(), Rejections: r.Bool(), Data: r.Bytes()}
+	return e, r.Close()
+}
+
 // seal encodes a schemas.Result or a schemas.Rejections.
 func seal(element any) (e envelope, err error) {
 	if r, ok := element.(schemas.Rejections); ok {
 		e = envelope{Stream: RejectionStream(r.Shard), Epoch: r.Epoch, Sequence: r.Sequence, Rejections: true}
-		e.Data, err = encodeRejections(r)
+		e.Data, err = json.Marshal(r.Records)
 		return e, err
 	}
 	r := element.(schemas.Result)
@@ -77,8 +81,9 @@ func seal(element any) (e envelope, err error) {
 
 func (e envelope) open() (Message, error) {
 	if e.Rejections {
-		r, err := decodeRejections(e.Data)
-		return Message{Rejections: r.Records}, err
+		var m Message
+		err := json.Unmarshal(e.Data, &m.Rejections)
+		return m, err
 	}
 	r, err := decodeResult(e.Data)
 	return Message{Result: &r}, err

@@ -111,8 +111,10 @@ func (o *Output) Send(ctx context.Context, b schemas.Batch) error {
 		bytes += 8 + len(r.Payload) + len(r.Reason)
 	}
 	b.Time = highest
-	if err := o.job.Feed(o.name).Reserve(ctx, b.Partition, b.Partitions, b.To, bytes); err != nil {
-		return err
+	if !o.job.Batch { // there, nothing is consumed until all is read
+		if err := o.job.Feed(o.name).Reserve(ctx, b.Partition, b.Partitions, b.To, bytes); err != nil {
+			return err
+		}
 	}
 	select {
 	case o.batches <- b:

@@ -1,17 +1,15 @@
 package source
 
 import (
-	"reflect"
 	"sync"
 	"time"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/sdf"
 
 	"github.com/driftfront/driftfront/internal/control"
 )
 
-func init() { beam.RegisterType(reflect.TypeFor[Restriction]()) }
+func init() { control.RegisterJSON[Restriction]() }
 
 // Restriction is all that one reader has yet to read.
 type Restriction struct {

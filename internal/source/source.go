@@ -18,7 +18,10 @@ import (
 	"github.com/driftfront/driftfront/internal/settings"
 )
 
-func init() { beam.RegisterType(reflect.TypeFor[readFn]()) }
+func init() {
+	beam.RegisterType(reflect.TypeFor[readFn]())
+	beam.RegisterType(reflect.TypeFor[readAllFn]())
+}
 
 // Reader is the settings of a source. It travels to the worker by settings.Pack.
 type Reader interface {
@@ -57,7 +60,11 @@ func Read(s beam.Scope, info Info, r Reader) (beam.PCollection, error) {
 	}
 	s = s.Scope(info.Name)
 	fn := &readFn{Splittable: Splittable{info.Readers}, Job: job.ID, Name: info.Name, Reader: packed, Start: &job.Feed(info.Name).Start}
-	batches := beam.ParDo(s, fn, beam.Impulse(s))
+	var host any = fn
+	if job.Batch {
+		host = &readAllFn{Job: fn.Job, Name: fn.Name, Reader: fn.Reader, Start: fn.Start}
+	}
+	batches := beam.ParDo(s, host, beam.Impulse(s))
 	*taken, *control.Part[Info](job, batches) = info, info
 	return batches, nil
 }
@@ -102,4 +109,24 @@ func (fn *readFn) ProcessElement(t *Tracker, _ []byte, emit func([]byte)) (sdf.P
 		return sdf.StopProcessing(), nil
 	}
 	return resumption, nil
+}
+
+// readAllFn is readFn for Spark, which takes any DoFn that can resume for a stream.
+type readAllFn struct {
+	Job, Name string
+	Reader    []byte
+	Start     *map[int]resume.Point
+}
+
+func (fn *readAllFn) ProcessElement(_ []byte, emit func([]byte)) error {
+	job, rest := control.Find(fn.Job), Restriction{Readers: 1}
+	s, err := (&readFn{Name: fn.Name, Reader: fn.Reader, Start: fn.Start}).open(job, rest)
+	for err == nil && !rest.Done {
+		s.await(time.Second)
+		rest, err = s.drain(rest, emit)
+	}
+	if err != nil {
+		return job.Fail(fmt.Errorf("%s: %w", fn.Name, err))
+	}
+	return nil
 }

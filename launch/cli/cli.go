@@ -73,7 +73,7 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true, SilenceUsage: true,
 	}
 	root.SetFlagErrorFunc(flagError)
-	root.AddCommand(demoCommand(), runCommand(), solveCommand(), benchCommand(), lintCommand(), listCommand(), initCommand(), schemaCommand())
+	root.AddCommand(demoCommand(), runCommand(), solveCommand(), benchCommand(), lintCommand(), listCommand(), initCommand(), schemaCommand(), engineCommand())
 	return root
 }
 

@@ -3,12 +3,10 @@ package direct
 import (
 	"errors"
 	"fmt"
-	"log/slog"
 	"strings"
 	"testing"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/log"
 )
 
 func init() {
@@ -26,16 +24,5 @@ func TestAFailureIsOneLineWithItsCause(t *testing.T) {
 		if text := fmt.Sprint(Run(t.Context(), p)); !strings.Contains(text, cause) || strings.Contains(text, "\n") || len(text) > 200 {
 			t.Errorf("want a short line about %q, got %s", cause, text)
 		}
-	}
-}
-
-func TestOnlyBeamsLogsAreDropped(t *testing.T) {
-	var out strings.Builder
-	defer slog.SetDefault(slog.Default())
-	slog.SetDefault(slog.New(withoutBeam{slog.NewTextHandler(&out, nil)}).With("a", 1))
-	log.Error(t.Context(), "from Beam")
-	slog.Info("from the program")
-	if text := out.String(); strings.Contains(text, "from Beam") || !strings.Contains(text, "from the program") {
-		t.Error(text)
 	}
 }

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/driftfront/driftfront/internal/engine"
+	"github.com/driftfront/driftfront/internal/spell"
+)
+
+// localEngine is one thing that the command engine can start.
+type localEngine struct {
+	port  int
+	use   string // the setting that names its address
+	start func(context.Context, engine.Options) (*engine.Engine, error)
+}
+
+var localEngines = map[string]localEngine{
+	"kafka": {9092, "brokers: [%s]", engine.Kafka},
+	"flink": {8099, "driftfront run JOB.yaml --runner flink --endpoint %s", func(ctx context.Context, opts engine.Options) (*engine.Engine, error) {
+		return engine.Flink(ctx, "", opts)
+	}},
+	"spark": {8199, "driftfront run JOB.yaml --runner spark --endpoint %s", func(ctx context.Context, opts engine.Options) (*engine.Engine, error) {
+		return engine.Spark(ctx, "", opts)
+	}},
+}
+
+func engineCommand() *cobra.Command {
+	var opts engine.Options
+	names := slices.Sorted(maps.Keys(localEngines))
+	cmd := &cobra.Command{
+		Use:   "engine kafka|flink|spark",
+		Short: "Run a Kafka broker, or Beam's Flink or Spark job server, on this machine",
+		Long: "Run a Kafka broker, or Beam's job server for Flink or Spark, on loopback until Ctrl-C.\n" +
+			"It needs a JDK 17 or later and, to download the programs the first time, Maven.",
+		Example:   "  driftfront engine kafka --dir kafka-data",
+		Args:      cobra.ExactArgs(1),
+		ValidArgs: names,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			local, ok := localEngines[args[0]]
+			if !ok {
+				return spell.Unknown("engine", args[0], names)
+			}
+			if !cmd.Flags().Changed("port") {
+				opts.Port = local.port
+			}
+			opts.Progress = func(line string) { printLines(cmd.ErrOrStderr(), line) }
+			e, err := local.start(cmd.Context(), opts)
+			if err != nil {
+				return failed(err)
+			}
+			printLines(cmd.OutOrStdout(), e.Address)
+			printLines(cmd.ErrOrStderr(), "ready; Ctrl-C stops it. Use it with "+fmt.Sprintf(local.use, e.Address))
+			select {
+			case <-cmd.Context().Done():
+			case <-e.Failed.Done():
+			}
+			return failed(errors.Join(context.Cause(e.Failed), e.Close()))
+		},
+	}
+	cmd.Flags().IntVar(&opts.Port, "port", 0, "listen on this `PORT`, or on a free one if 0 (default 9092, 8099 or 8199)")
+	cmd.Flags().StringVar(&opts.Dir, "dir", "", "keep data and logs in this `FOLDER` (default a temporary one)")
+	return cmd
+}
