@@ -3,6 +3,7 @@ package pipelines
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
@@ -26,10 +27,6 @@ func (j *Job) Check(ctx context.Context) error {
 // and, if all is well, removes the output that the job asks to overwrite.
 func (j *Job) Build() (*beam.Pipeline, error) { return j.build(false) }
 
-// BuildBatch is Build for a runner that has no streams. It needs a job that is
-// not Live, or a Round of one.
-func (j *Job) BuildBatch() (*beam.Pipeline, error) { return j.build(true) }
-
 func (j *Job) build(batch bool) (*beam.Pipeline, error) {
 	if !beam.Initialized() {
 		beam.Init()
@@ -37,6 +34,13 @@ func (j *Job) build(batch bool) (*beam.Pipeline, error) {
 	p, s := beam.NewPipelineWithRoot()
 	job := control.Of(s)
 	job.Batch = batch
+	job.Ending().Known = !slices.ContainsFunc(j.nodes, func(n *node) bool {
+		if _, isSink := n.transform.(sinkType); !isSink {
+			return false
+		}
+		_, accounted := n.inputs[0].transform.(optimize)
+		return !accounted
+	})
 	release := job.Hold()
 	err := j.expand(s)
 	if err == nil {

@@ -40,6 +40,7 @@ type host struct {
 
 	commits       bool
 	snapshots     int64
+	staged        string // the last snapshot's name
 	savedRevision int64
 	nextSnapshot  time.Time
 }
@@ -72,7 +73,8 @@ func (h *host) start(job *control.Job, fn *optimizeFn, index int, lastEpoch int6
 	if h.shard, err = shard.New(h.cfg.shard(index, fn.Inputs), h, h.mark.Epoch, saved); err != nil {
 		return err
 	}
-	h.savedRevision = 0
+	h.savedRevision, h.staged = 0, ""
+	job.Ending().Expect(consumer{fn.Name, index})
 	for _, element := range log {
 		b, err := schemas.DecodeBatch(element)
 		if err != nil {
@@ -146,6 +148,7 @@ func (h *host) take(element []byte) error {
 	}
 	if h.pace.Want(h.index, wake); h.shard.Done() {
 		h.pace.Done(h.index)
+		h.job.Ending().Finish(consumer{h.cfg.Name, h.index}, h.settled())
 	}
 	return nil
 }
@@ -172,13 +175,33 @@ func (h *host) snapshot() error {
 	if !h.commits {
 		return folder.Commit(name)
 	}
-	results, rejections := h.shard.Sequences()
-	needs := map[string]int64{sink.RejectionStream(h.index): rejections}
-	for key, sequence := range results {
-		needs[sink.ResultStream(key)] = sequence
-	}
-	h.out.checkpoint(checkpoint{Shard: h.index, Name: name, Epoch: h.mark.Epoch, Needs: needs})
+	h.staged = name
+	h.out.checkpoint(checkpoint{Shard: h.index, Name: name, Epoch: h.mark.Epoch, Needs: h.sequences()})
 	return nil
+}
+
+// sequences returns the last sequence of each of the shard's streams.
+func (h *host) sequences() map[string]int64 {
+	results, rejections := h.shard.Sequences()
+	streams := map[string]int64{sink.RejectionStream(h.index): rejections}
+	for key, sequence := range results {
+		streams[sink.ResultStream(key)] = sequence
+	}
+	return streams
+}
+
+// settled returns a check that all the shard has emitted so far is written and committed.
+func (h *host) settled() func() bool {
+	outlet, streams, epoch := h.job.Outlet(h.cfg.Name), h.sequences(), h.mark.Epoch
+	folder, staged := snapshot.Of(h.cfg.Snapshot, h.index), h.staged
+	return func() bool {
+		for stream, sequence := range streams {
+			if outlet.Lag(stream, epoch, sequence) > 0 {
+				return false
+			}
+		}
+		return staged == "" || folder.Committed(staged)
+	}
 }
 
 func (h *host) closeShard() error {

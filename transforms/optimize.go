@@ -121,6 +121,7 @@ func subscribe(job *control.Job, cfg OptimizeConfig, sources []source.Info) erro
 		job.Own(lock)
 	}
 	for index := range cfg.Shards {
+		job.Ending().Expect(consumer{cfg.Name, index})
 		state, err := latestSnapshot(cfg, index, func(format string, args ...any) { job.Warnf(cfg.Name, format, args...) })
 		if err == nil && state != nil {
 			err = state.Fits(cfg.shard(index, 0))

@@ -14,6 +14,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
@@ -175,6 +176,11 @@ func (j *Job) Close() error {
 	jobs.Lock()
 	delete(jobs.byGraph, graphOf(j.graph)) // a straggling bundle still finds the job by ID, aborted
 	jobs.Unlock()
+	time.AfterFunc(10*time.Minute, func() {
+		jobs.Lock()
+		defer jobs.Unlock()
+		delete(jobs.byID, j.ID)
+	})
 
 	j.mu.Lock()
 	closers := j.closers

@@ -14,9 +14,13 @@ type Pace struct {
 	changed chan struct{}
 }
 
+// tickLost is when a tick is taken to have gone down with a failed task.
+const tickLost = 10 * time.Second
+
 type pacedShard struct {
-	due           time.Time // zero: no tick is wanted
-	pending, done bool
+	due  time.Time // zero: no tick is wanted
+	sent time.Time // zero: no tick is on its way
+	done bool
 }
 
 // Pace returns the pace of the named transform.
@@ -47,7 +51,7 @@ func (p *Pace) update(shard int, change func(*pacedShard)) {
 func (p *Pace) Want(shard int, at time.Time) { p.update(shard, func(s *pacedShard) { s.due = at }) }
 
 // Received reports that the shard has got its tick.
-func (p *Pace) Received(shard int) { p.update(shard, func(s *pacedShard) { s.pending = false }) }
+func (p *Pace) Received(shard int) { p.update(shard, func(s *pacedShard) { s.sent = time.Time{} }) }
 
 // Done reports that the shard has ended.
 func (p *Pace) Done(shard int) { p.update(shard, func(s *pacedShard) { s.done = true }) }
@@ -62,14 +66,14 @@ func (p *Pace) Next(ctx context.Context) (shards []int, running bool) {
 		for i := range p.shards {
 			s := &p.shards[i]
 			running = running || !s.done
-			if s.done || s.pending || s.due.IsZero() {
+			if s.done || !s.sent.IsZero() && time.Since(s.sent) < tickLost || s.due.IsZero() {
 				continue
 			}
 			if until := time.Until(s.due); until > 0 {
 				wait = min(wait, until)
 				continue
 			}
-			s.pending, shards = true, append(shards, i)
+			s.sent, shards = time.Now(), append(shards, i)
 		}
 		p.mu.Unlock()
 		if len(shards) > 0 || !running {

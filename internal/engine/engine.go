@@ -40,7 +40,7 @@ type Options struct {
 type Engine struct {
 	// Address is where clients connect, as HOST:PORT.
 	Address string
-	// Failed is done when a process has ended by itself, with that as its cause.
+	// Failed is done when its first process has ended by itself, with that as its cause.
 	Failed context.Context
 
 	component
@@ -136,10 +136,13 @@ func (e *Engine) spawn(name string, flags []string, mainClass string, args ...st
 		return err
 	}
 	p := &process{Process: cmd.Process, stdin: stdin, ended: make(chan struct{})}
+	vital := len(e.processes) == 0
 	e.processes = append(e.processes, p)
 	go func() {
 		_ = cmd.Wait() // its state says how it ended
-		e.fail(fmt.Errorf("%s has ended (%v): see %s", e.name, cmd.ProcessState, log.Name()))
+		if vital {
+			e.fail(fmt.Errorf("%s has ended (%v): see %s", e.name, cmd.ProcessState, log.Name()))
+		}
 		close(p.ended)
 	}()
 	return nil
@@ -169,7 +172,7 @@ func (e *Engine) listening(ctx context.Context) error {
 	return conn.Close()
 }
 
-// PIDs returns the engine's processes.
+// PIDs returns the engine's processes, in the order of their start.
 func (e *Engine) PIDs() (pids []int) {
 	for _, p := range e.processes {
 		pids = append(pids, p.Pid)

@@ -14,7 +14,7 @@ import (
 
 // vault holds the secrets that were written out instead of named by ${VAR}. A
 // job graph carries only their handles.
-var vault sync.Map
+var vault, handles sync.Map
 
 const handlePrefix = "\x00secret "
 
@@ -26,9 +26,9 @@ func Pack[T any](v T) ([]byte, error) {
 	}
 	walk(reflect.ValueOf(&concealed).Elem(), Field{}, func(f Field, v reflect.Value) {
 		if f.Secret && v.String() != "" && !onlyNames(v.String()) {
-			handle := handlePrefix + rand.Text()
+			handle, _ := handles.LoadOrStore(v.String(), handlePrefix+rand.Text())
 			vault.Store(handle, v.String())
-			v.SetString(handle)
+			v.SetString(handle.(string))
 		}
 	})
 	return encode(concealed)

@@ -34,9 +34,10 @@ type Target struct {
 	Options map[string]string
 	// StopTimeout is how long the job has to finish once it is asked to stop.
 	StopTimeout time.Duration
-	// Abandon, if not nil, is called for a job that has failed or would not stop,
-	// after Beam has been asked to cancel it.
-	Abandon func()
+	// Cancel, if not nil, ends the job on the runner, after Beam has been asked to.
+	Cancel func() error
+	// StaysUp says that the job must be canceled once its control.Ending is reached.
+	StaysUp bool
 }
 
 // Run runs p until it ends, and releases all that it held. When ctx is done the
@@ -56,7 +57,17 @@ func Run(ctx context.Context, p *beam.Pipeline, to Target) (err error) {
 		defer conn.Close()
 		ended <- execute(p, client, to.Name)
 	}()
-	var late <-chan time.Time
+	var late, look <-chan time.Time
+	if to.StaysUp {
+		look = time.Tick(20 * time.Millisecond)
+	}
+	cancel := func() error {
+		if to.Cancel == nil {
+			return nil
+		}
+		client.cancel()
+		return to.Cancel()
+	}
 	for stop := ctx.Done(); ; {
 		select {
 		case err := <-ended:
@@ -68,11 +79,11 @@ func Run(ctx context.Context, p *beam.Pipeline, to Target) (err error) {
 			late = nil
 			_ = job.Fail(fmt.Errorf("the job did not finish within %v of the stop, so its last results may not have been written", to.StopTimeout))
 		case <-job.Aborted().Done(): // a runner may retry a DoFn's error for ever, or hang on it
-			if to.Abandon != nil {
-				client.cancel()
-				to.Abandon()
+			return errors.Join(job.Err(), cancel())
+		case <-look:
+			if job.Ending().Reached() {
+				return cancel()
 			}
-			return job.Err()
 		}
 	}
 }

@@ -25,6 +25,7 @@ var localEngines = map[string]localEngine{
 	"flink": {8099, "driftfront run JOB.yaml --runner flink --endpoint %s", func(ctx context.Context, opts engine.Options) (*engine.Engine, error) {
 		return engine.Flink(ctx, "", opts)
 	}},
+	"flink-cluster": {8081, "driftfront run JOB.yaml --runner flink --master %s", engine.FlinkCluster},
 	"spark": {8199, "driftfront run JOB.yaml --runner spark --endpoint %s", func(ctx context.Context, opts engine.Options) (*engine.Engine, error) {
 		return engine.Spark(ctx, "", opts)
 	}},
@@ -34,9 +35,9 @@ func engineCommand() *cobra.Command {
 	var opts engine.Options
 	names := slices.Sorted(maps.Keys(localEngines))
 	cmd := &cobra.Command{
-		Use:   "engine kafka|flink|spark",
-		Short: "Run a Kafka broker, or Beam's Flink or Spark job server, on this machine",
-		Long: "Run a Kafka broker, or Beam's job server for Flink or Spark, on loopback until Ctrl-C.\n" +
+		Use:   "engine kafka|flink|flink-cluster|spark",
+		Short: "Run Kafka, Flink or Spark on this machine",
+		Long: "Run a Kafka broker, Beam's job server for Flink or Spark, or a Flink cluster of three\nprocesses, on loopback until Ctrl-C.\n" +
 			"It needs a JDK 17 or later and, to download the programs the first time, Maven.",
 		Example:   "  driftfront engine kafka --dir kafka-data",
 		Args:      cobra.ExactArgs(1),
@@ -63,7 +64,7 @@ func engineCommand() *cobra.Command {
 			return failed(errors.Join(context.Cause(e.Failed), e.Close()))
 		},
 	}
-	cmd.Flags().IntVar(&opts.Port, "port", 0, "listen on this `PORT`, or on a free one if 0 (default 9092, 8099 or 8199)")
+	cmd.Flags().IntVar(&opts.Port, "port", 0, "listen on this `PORT`, or on a free one if 0 (default 9092, 8099, 8081 or 8199)")
 	cmd.Flags().StringVar(&opts.Dir, "dir", "", "keep data and logs in this `FOLDER` (default a temporary one)")
 	return cmd
 }

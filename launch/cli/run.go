@@ -5,26 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/driftfront/driftfront/internal/control"
-	"github.com/driftfront/driftfront/internal/spell"
 	"github.com/driftfront/driftfront/launch/internal/monitor"
 	"github.com/driftfront/driftfront/launch/internal/report"
 	"github.com/driftfront/driftfront/pipelines"
-	"github.com/driftfront/driftfront/runners/direct"
 )
-
-var runners = []string{"direct", "flink", "spark"}
 
 func runCommand() *cobra.Command {
 	var l launch
 	var overrides []string
-	var runner, endpoint string
 	cmd := &cobra.Command{
 		Use:   "run JOB.yaml",
 		Short: "Run a job",
@@ -32,12 +26,10 @@ func runCommand() *cobra.Command {
 			"is applied, and a last front is published.",
 		Example: "  driftfront run job.yaml --set plan.seed=2 --for 10m --report report.html",
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			switch {
-			case !slices.Contains(runners, runner):
-				return spell.Unknown("runner", runner, runners)
-			case runner != "direct" || endpoint != "":
-				return errors.New("this version runs jobs in its own process only: use --runner direct, without --endpoint")
-			case cmd.Flags().Changed("for") && l.limit <= 0:
+			if err := l.runner.check(); err != nil {
+				return err
+			}
+			if cmd.Flags().Changed("for") && l.limit <= 0 {
 				return errors.New("--for must be a positive duration, such as 30s")
 			}
 			if l.job, err = pipelines.Load(args[0], overrides...); err != nil {
@@ -52,18 +44,16 @@ func runCommand() *cobra.Command {
 		},
 	}
 	jobArgument(cmd, &overrides)
-	cmd.Flags().StringVar(&runner, "runner", "direct", "where to run: direct is Beam's Prism, in this process")
-	cmd.Flags().StringVar(&endpoint, "endpoint", "", "a Beam job server, as `HOST:PORT`")
-	cobra.CheckErr(cmd.Flags().MarkHidden("endpoint"))
+	l.runner.add(cmd)
 	cmd.Flags().DurationVar(&l.limit, "for", 0, "stop after this `DURATION`")
 	cmd.Flags().StringVar(&l.report, "report", "", "write an HTML report to `FILE` at the end")
-	completeFlag(cmd, "runner", runners[:1])
 	return cmd
 }
 
 // launch is one run of a job.
 type launch struct {
 	job     *pipelines.Job
+	runner  runnerFlags
 	limit   time.Duration
 	report  string
 	display display
@@ -80,29 +70,23 @@ func (l launch) run(ctx context.Context, summary io.Writer) error {
 	if err := l.job.Check(ctx); err != nil {
 		return failed(err)
 	}
-	p, err := l.job.Build()
+	runner, err := l.runner.open(ctx, l.display.note)
 	if err != nil {
-		return err
+		return failed(err)
 	}
-	watcher, job := &monitor.Monitor{}, control.Of(p.Root())
-	job.Observer, job.Print = watcher, l.display.note
+	defer runner.Close()
 
-	start := time.Now()
-	if l.limit > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, l.limit)
-		defer cancel()
-	}
+	watcher, start := &monitor.Monitor{}, time.Now()
 	running, ended := context.WithCancel(context.Background())
 	var shown sync.WaitGroup
 	shown.Go(func() { l.display.follow(running, watcher) })
-	err = direct.Run(ctx, p)
+	err = l.execute(ctx, runner, watcher)
 	ended()
 	shown.Wait()
 
 	status := watcher.Status()
 	if err != nil && len(status.Tracks) == 0 {
-		return failed(err)
+		return err
 	}
 	lines := status.Summary(l.job.Name, time.Since(start))
 	if l.picture && len(status.Tracks) == 1 {
@@ -115,5 +99,25 @@ func (l launch) run(ctx context.Context, summary io.Writer) error {
 		}
 		fmt.Fprintf(summary, "  %-12s %s\n", "report", l.report)
 	}
-	return failed(err)
+	return err
+}
+
+// execute runs the job's pipelines, one after the other.
+func (l launch) execute(ctx context.Context, runner runner, observer control.Observer) error {
+	if l.limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, l.limit)
+		defer cancel()
+	}
+	for p, err := range l.runner.pipelines(ctx, l.job) {
+		if err != nil {
+			return err
+		}
+		job := control.Of(p.Root())
+		job.Observer, job.Print = observer, l.display.note
+		if err := runner.Run(ctx, p); err != nil {
+			return failed(err)
+		}
+	}
+	return nil
 }

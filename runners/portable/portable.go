@@ -4,11 +4,11 @@
 package portable
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
 	"maps"
+	"strings"
 	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -56,6 +56,12 @@ func Open(ctx context.Context, cfg Config) (*Runner, error) {
 	if !ok {
 		return nil, fmt.Errorf("the engine must be %s or %s, not %q", Flink, Spark, cfg.Engine)
 	}
+	if cfg.Engine == Flink && cfg.Master != "" {
+		cfg.Master = strings.TrimSuffix(strings.TrimPrefix(cfg.Master, "http://"), "/")
+		if _, err := flinkJobs(ctx, cfg.Master); err != nil {
+			return nil, err
+		}
+	}
 	r := &Runner{cfg: cfg}
 	if cfg.Endpoint == "" {
 		var err error
@@ -75,35 +81,28 @@ func (r *Runner) Close() error {
 	return r.local.Close()
 }
 
-// flinkOptions are what a stream needs on Flink.
-var flinkOptions = map[string]string{
-	// Without it no bundle is ever closed by time, though the job runs as a stream.
-	"streaming":             "true",
-	"max_bundle_time_mills": "10",
-	// Without checkpoints nothing is restored, and sources are resumed in a busy loop.
-	"checkpointing_interval": "2000",
-	// Otherwise a job with checkpoints stays up after its sources have ended.
-	"shutdown_sources_after_idle_ms": "0",
-	// Raised later, the vertex that holds Impulse would start a second reader.
-	"parallelism": "1",
-}
-
 // Run is direct.Run on the engine. Spark takes only bounded pipelines, such as
-// those of pipelines.Job.BuildBatch.
+// those of pipelines.Job.Batches.
 func (r *Runner) Run(ctx context.Context, p *beam.Pipeline) error {
+	job := control.Of(p.Root())
 	to := submit.Target{
 		Endpoint: r.cfg.Endpoint, Name: "driftfront-" + rand.Text()[:8], StopTimeout: stopTimeout,
-		Options: map[string]string{}, Abandon: func() {},
+		Options: map[string]string{}, Cancel: func() error { return nil },
 	}
 	if r.cfg.Engine == Flink {
 		maps.Copy(to.Options, flinkOptions)
+		if r.cfg.Master != "" {
+			to.Options["flink_master"] = r.cfg.Master
+			to.Cancel = func() error { return cancelOnCluster(r.cfg.Master, to.Name) }
+		}
+		// Only a job that is certain to be ended may stay up.
+		if to.StaysUp = job.Ending().Known && (r.local != nil || r.cfg.Master != ""); !to.StaysUp {
+			to.Options[endsByItself] = "0"
+		}
 	}
 	maps.Copy(to.Options, r.cfg.Options)
-	if r.local == nil {
-		return submit.Run(ctx, p, to)
+	if r.local != nil {
+		defer context.AfterFunc(r.local.Failed, func() { _ = job.Fail(context.Cause(r.local.Failed)) })()
 	}
-	job := control.Of(p.Root())
-	defer context.AfterFunc(r.local.Failed, func() { _ = job.Fail(context.Cause(r.local.Failed)) })()
-	err := submit.Run(ctx, p, to)
-	return cmp.Or(context.Cause(r.local.Failed), err)
+	return submit.Run(ctx, p, to)
 }

@@ -130,6 +130,12 @@ func (s Shard) Commit(name string) error {
 	return errors.Join(errs...)
 }
 
+// Committed reports whether a state has been committed, and is still kept.
+func (s Shard) Committed(name string) bool {
+	_, err := os.Stat(s.path(name + committed))
+	return err == nil
+}
+
 // Latest returns the newest state that is whole, or nil if there has never been
 // one. It reports the damaged ones that it passes over.
 func (s Shard) Latest(warnf func(format string, args ...any)) ([]byte, error) {

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/spf13/cobra"
+
+	"github.com/driftfront/driftfront/internal/source"
+	"github.com/driftfront/driftfront/internal/spell"
+	"github.com/driftfront/driftfront/pipelines"
+	"github.com/driftfront/driftfront/runners/direct"
+	"github.com/driftfront/driftfront/runners/portable"
+)
+
+var runners = []string{"direct", portable.Flink, portable.Spark}
+
+// roundPeriod is the least time from the start of one of Spark's rounds to the next.
+const roundPeriod = time.Second
+
+// runnerFlags says where a job runs. Its zero value is the direct runner.
+type runnerFlags struct {
+	portable.Config
+	options []string
+}
+
+func (f *runnerFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.Engine, "runner", "direct", "where to run: direct (in this process), flink or spark")
+	cmd.Flags().StringVar(&f.Endpoint, "endpoint", "", "use the Beam job server at `HOST:PORT` instead of starting one")
+	cmd.Flags().StringVar(&f.Master, "master", "", "run on the cluster at `ADDRESS`: Flink's REST port, or a Spark master's URL")
+	cmd.Flags().StringArrayVar(&f.options, "option", nil, "pass the Beam pipeline option `NAME=VALUE` to Flink or Spark (repeatable)")
+	completeFlag(cmd, "runner", runners)
+}
+
+func (f *runnerFlags) direct() bool { return f.Engine == "" || f.Engine == "direct" }
+
+func (f *runnerFlags) check() error {
+	switch {
+	case !slices.Contains(runners, f.Engine):
+		return spell.Unknown("runner", f.Engine, runners)
+	case f.direct() && (f.Endpoint != "" || f.Master != "" || f.options != nil):
+		return errors.New("--endpoint, --master and --option need --runner flink or --runner spark")
+	}
+	f.Options = map[string]string{}
+	for _, option := range f.options {
+		name, value, ok := strings.Cut(option, "=")
+		if !ok {
+			return fmt.Errorf("--option %s: expected NAME=VALUE, such as parallelism=2", option)
+		}
+		f.Options[name] = value
+	}
+	return nil
+}
+
+// pipelines yields what is to be run for a job: one pipeline, or Spark's rounds.
+func (f *runnerFlags) pipelines(ctx context.Context, job *pipelines.Job) iter.Seq2[*beam.Pipeline, error] {
+	return func(yield func(*beam.Pipeline, error) bool) {
+		if f.Engine != portable.Spark {
+			yield(job.Build())
+			return
+		}
+		last := time.Time{}
+		for p, err := range job.Batches() {
+			// A stop during the pause makes this the last round, and a short one.
+			_ = source.Sleep(ctx, time.Until(last.Add(roundPeriod)))
+			if last = time.Now(); !yield(p, err) || ctx.Err() != nil {
+				return
+			}
+		}
+	}
+}
+
+// runner is a place that runs pipelines.
+type runner interface {
+	Run(ctx context.Context, p *beam.Pipeline) error
+	Close() error
+}
+
+type directRunner struct{}
+
+func (directRunner) Run(ctx context.Context, p *beam.Pipeline) error { return direct.Run(ctx, p) }
+func (directRunner) Close() error                                    { return nil }
+
+func (f *runnerFlags) open(ctx context.Context, progress func(string)) (runner, error) {
+	if f.direct() {
+		return directRunner{}, nil
+	}
+	f.Progress = progress
+	return portable.Open(ctx, f.Config)
+}
