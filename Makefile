@@ -9,15 +9,9 @@ demo: build
 test:
 	go test ./...
 
-# The tests that use a broker, against Apache Kafka, and the report in Chromium.
-# Needs Java 17 or later, Maven and Chromium.
-integration: .cache/kafka
-	DRIFTFRONT_KAFKA=$(CURDIR)/.cache/kafka go test -tags integration -count 1 -p 1 -run 'Broker|Chromium' ./io/kafkaio ./launch/...
-
-.cache/kafka: .ci/kafka/pom.xml
-	rm -rf $@ $@.part
-	mvn -q -B -f $< dependency:copy-dependencies -DincludeScope=runtime -DoutputDirectory=$(CURDIR)/$@.part
-	mv $@.part $@
+# The tests against Apache Kafka, Flink, Spark and Chromium. Needs a JDK 17, Maven and Chromium.
+integration:
+	go test -tags integration -count 1 -p 1 -timeout 20m -run 'Broker|Chromium|Engine' ./io/kafkaio ./launch/...
 
 PYTHON_FILES = $(shell git ls-files '*.py')
 

@@ -3,6 +3,7 @@ package pipelines
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -58,6 +59,9 @@ func (j *Job) checkGraph(d *settings.Decoder) {
 			n.fail(d, settings.Errorf(key, "%s is also the path of %s", path, other))
 		}
 		written[abs] = owner
+		if sameFile(path, j.file) || slices.ContainsFunc(d.Read, func(read string) bool { return sameFile(path, read) }) {
+			n.fail(d, settings.Errorf(key, "%s is a file that the job is made of: write elsewhere", path))
+		}
 		for _, other := range j.nodes {
 			if files, ok := other.transform.(readFromFiles); ok && key != "snapshot" && files.Reads(path) {
 				n.fail(d, settings.Errorf(key, "%s would be read again by %s: write it elsewhere", path, other.name))
@@ -86,10 +90,27 @@ func (j *Job) checkGraph(d *settings.Decoder) {
 	}
 }
 
-// WritesStdout reports whether a sink of the job writes to standard output.
-func (j *Job) WritesStdout() bool {
-	return j.rejected == "-" || slices.ContainsFunc(j.nodes, func(n *node) bool {
-		t, ok := n.transform.(interface{ path() string })
-		return ok && t.path() == "-"
+// sameFile also knows two spellings of a path at which there is no file yet.
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA == nil && errB == nil {
+		return os.SameFile(infoA, infoB)
+	}
+	a, errA = filepath.Abs(a)
+	b, errB = filepath.Abs(b)
+	return errA == nil && errB == nil && a == b
+}
+
+// Writes reports whether the job writes to a path; "-" is standard output.
+func (j *Job) Writes(path string) bool {
+	return slices.ContainsFunc(j.nodes, func(n *node) bool {
+		switch t := n.transform.(type) {
+		case optimize:
+			return t.rejectedPath(j) != "" && sameFile(t.rejectedPath(j), path)
+		case interface{ path() string }:
+			return sameFile(t.path(), path)
+		}
+		return false
 	})
 }

@@ -51,6 +51,7 @@ func plan(j *Job) optimize { return j.find("plan").transform.(optimize) }
 func TestAWrongJobIsRefusedWithLineFieldAndCause(t *testing.T) {
 	t.Chdir(t.TempDir())
 	must(0, os.WriteFile("distance.tsp", []byte("DIMENSION: 2\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0\n2 x 0\n"), 0o644))
+	must(0, os.WriteFile("whole.tsp", []byte("DIMENSION: 2\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0\n2 1 0\n"), 0o644))
 	for _, c := range [][3]string{
 		{"front_size", "frontsize", `job.yaml:12: plan: unknown setting "frontsize": did you mean "front_size"?`},
 		{"ReadFromKafka", "ReadKafka", `job.yaml:5: changes: unknown type "ReadKafka": did you mean "ReadFromKafka"?`},
@@ -75,6 +76,8 @@ func TestAWrongJobIsRefusedWithLineFieldAndCause(t *testing.T) {
 		{"[changes]", "[]", "job.yaml:5: changes: nothing takes this source as its input"},
 		{"name: log", "name: plan", `job.yaml:14: name: the transform on line 8 is also named "plan"`},
 		{"settle: 200ms", "rejected: fronts.jsonl", "job.yaml:14: log.path: fronts.jsonl is also the path of the rejected records"},
+		{"path: fronts.jsonl", "path: ./job.yaml", "job.yaml:14: log.path: job.yaml is a file that the job is made of"},
+		{"city, stops: 5}", "route, files: [whole.tsp, whole.tsp]}\n        rejected: whole.tsp", "job.yaml:12: plan.rejected: whole.tsp is a file that the job is made of"},
 		{"city, stops: 5", "route, files: [distnace.tsp]", `job.yaml:11: plan.problem.files[0]: distnace.tsp does not exist: did you mean "distance.tsp"?`},
 		{"city, stops: 5", "route, files: [distance.tsp, distance.tsp]", "job.yaml:11: plan.problem: distance.tsp"},
 		{"ReadFromKafka\n      config: {brokers: [localhost:9092], topic: changes}", "ReadFromFiles\n      config: {path: .}", "job.yaml:14: log.path: fronts.jsonl would be read again by changes"},

@@ -134,6 +134,7 @@ func (c OptimizeConfig) shard(index, inputs int) shard.Config {
 		Index: index, Shards: c.Shards, Inputs: inputs,
 		Keys: slices.DeleteFunc(slices.Clone(c.keys()), func(key string) bool { return shardOf(key, c.Shards) != index }),
 		Mode: shard.Mode(c.Mode), Step: c.Step, Settle: shard.Budget(c.Settle), FrontSize: c.FrontSize, PublishEvery: c.PublishEvery,
+		Resumes:     c.Snapshot != "",
 		ProblemName: c.ProblemName, AlgorithmName: settings.NameOf(c.Algorithm),
 		Identity: fmt.Sprintf("%x", identity.Sum(nil)), Settings: fmt.Sprintf("%x", all),
 		NewProblem: c.Problem.Load,

@@ -59,6 +59,7 @@ func (h *host) start(job *control.Job, fn *optimizeFn, index int, lastEpoch int6
 	}
 	if fn.Ticks && job.Local {
 		h.pace = job.Pace(fn.Name, h.cfg.Shards)
+		h.pace.Restart(index)
 	}
 	saved, err := shard.Load(base)
 	if saved == nil {

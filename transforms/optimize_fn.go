@@ -2,6 +2,7 @@ package transforms
 
 import (
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"reflect"
 	"time"
@@ -40,7 +41,7 @@ type optimizeFn struct {
 	Base state.Value[[]byte]
 	Log  state.Bag[[]byte]
 
-	checked map[int]bool // the shards that this bundle has compared with their marks
+	tokens map[int]string // of the shards that this bundle has attached to
 }
 
 // mark changes with every bundle. If the worker's shard has another, Beam has
@@ -65,7 +66,7 @@ type outputs struct {
 }
 
 func (fn *optimizeFn) StartBundle(func(schemas.Result), func(schemas.Rejections), func(checkpoint)) {
-	fn.checked = map[int]bool{}
+	fn.tokens = map[int]string{}
 }
 
 func (fn *optimizeFn) ProcessElement(sp state.Provider, index int, element []byte,
@@ -75,12 +76,27 @@ func (fn *optimizeFn) ProcessElement(sp state.Provider, index int, element []byt
 	h := control.Part[host](job, consumer{fn.Name, index})
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	if token, attached := fn.tokens[index]; attached && token != h.mark.Token {
+		return errors.New("the runner has given the shard to a later bundle")
+	}
 	h.out = outputs{result, rejections, staged}
 
-	if err := fn.process(sp, job, h, index, element); err != nil {
-		return job.Fail(fmt.Errorf("%s: %w", fn.Name, err))
+	err := fn.process(sp, job, h, index, element)
+	if err == nil || errors.As(err, &runnerFault{}) {
+		return err
 	}
-	return nil
+	return job.Fail(fmt.Errorf("%s: %w", fn.Name, err))
+}
+
+// runnerFault is a failure to reach Beam's state. It fails the bundle but not the
+// job, which the runner may recover.
+type runnerFault struct{ error }
+
+func ofRunner(err error) error {
+	if err == nil {
+		return nil
+	}
+	return runnerFault{err}
 }
 
 func (fn *optimizeFn) process(sp state.Provider, job *control.Job, h *host, index int, element []byte) (err error) {
@@ -89,8 +105,8 @@ func (fn *optimizeFn) process(sp state.Provider, job *control.Job, h *host, inde
 		err = job.Aborted().Err()
 	case job.NeverRestores && h.shard == nil:
 		err = h.start(job, fn, index, 0, nil, nil)
-	case !job.NeverRestores && !fn.checked[index]:
-		fn.checked[index], err = true, fn.attach(sp, job, h, index)
+	case !job.NeverRestores && fn.tokens[index] == "":
+		err = fn.attach(sp, job, h, index)
 	}
 	if err == nil {
 		err = h.take(element)
@@ -101,7 +117,7 @@ func (fn *optimizeFn) process(sp state.Provider, job *control.Job, h *host, inde
 	if _, tick := tickTime(element); !tick {
 		h.logBytes += len(element)
 		if err := fn.Log.Add(sp, element); err != nil {
-			return err
+			return ofRunner(err)
 		}
 	}
 	if h.logBytes > max(rebaseBytes, 2*h.baseBytes) || h.worked > max(rebaseSearch, savingShare*h.rebaseCost) {
@@ -114,17 +130,17 @@ func (fn *optimizeFn) process(sp state.Provider, job *control.Job, h *host, inde
 func (fn *optimizeFn) attach(sp state.Provider, job *control.Job, h *host, index int) error {
 	stored, recovering, err := fn.Mark.Read(sp)
 	if err != nil {
-		return err
+		return ofRunner(err)
 	}
 	if h.shard == nil || stored != h.mark {
 		var base []byte
 		var log [][]byte
 		if recovering {
 			if base, _, err = fn.Base.Read(sp); err != nil {
-				return err
+				return ofRunner(err)
 			}
 			if log, _, err = fn.Log.Read(sp); err != nil {
-				return err
+				return ofRunner(err)
 			}
 		}
 		if err := h.start(job, fn, index, stored.Epoch, base, log); err != nil {
@@ -135,7 +151,8 @@ func (fn *optimizeFn) attach(sp state.Provider, job *control.Job, h *host, index
 		}
 	}
 	h.mark.Token = rand.Text()
-	return fn.Mark.Write(sp, h.mark)
+	fn.tokens[index] = h.mark.Token
+	return ofRunner(fn.Mark.Write(sp, h.mark))
 }
 
 func (fn *optimizeFn) rebase(sp state.Provider, h *host) error {
@@ -146,8 +163,8 @@ func (fn *optimizeFn) rebase(sp state.Provider, h *host) error {
 		return err
 	}
 	if err := fn.Base.Write(sp, base); err != nil {
-		return err
+		return ofRunner(err)
 	}
 	h.baseBytes, h.logBytes, h.worked, h.rebaseCost = len(base), 0, 0, time.Since(start)
-	return fn.Log.Clear(sp)
+	return ofRunner(fn.Log.Clear(sp))
 }

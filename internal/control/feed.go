@@ -64,6 +64,14 @@ func (f *Feed) Consumed(consumer any, partition int, offset int64) {
 	}
 }
 
+// Rewind forgets a partition's batches on their way: after a recovery they are
+// lost, and will be read again.
+func (f *Feed) Rewind(partition int) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	delete(f.inFlight, partition)
+}
+
 // Reserve waits until the partition, one of several, has room, and then counts
 // a batch that ends at offset to.
 func (f *Feed) Reserve(ctx context.Context, partition, partitions int, to int64, bytes int) error {

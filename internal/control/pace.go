@@ -50,6 +50,11 @@ func (p *Pace) update(shard int, change func(*pacedShard)) {
 // Want asks for the shard's next tick at a time, or for none if it is zero.
 func (p *Pace) Want(shard int, at time.Time) { p.update(shard, func(s *pacedShard) { s.due = at }) }
 
+// Restart forgets the shard's past: the runner has rolled it back.
+func (p *Pace) Restart(shard int) {
+	p.update(shard, func(s *pacedShard) { *s = pacedShard{due: time.Now()} })
+}
+
 // Received reports that the shard has got its tick.
 func (p *Pace) Received(shard int) { p.update(shard, func(s *pacedShard) { s.sent = time.Time{} }) }
 

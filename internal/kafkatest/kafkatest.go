@@ -2,7 +2,7 @@
 // shares no code with the product's.
 //
 // The broker is in-process, unless the tests are built with the tag
-// "integration": then it is Apache Kafka, from the jars in $DRIFTFRONT_KAFKA.
+// "integration": then it is Apache Kafka.
 package kafkatest
 
 import (

@@ -51,6 +51,8 @@ type Decoder struct {
 	File string
 	// Dir is what relative paths start from.
 	Dir string
+	// Read lists the files whose content has been taken.
+	Read []string
 
 	errs         []*Error
 	nodes, depth int

@@ -91,6 +91,7 @@ func (d *Decoder) setFile(text string, v reflect.Value) error {
 	if file.Data, err = ReadFile(file.Name); err != nil {
 		return err
 	}
+	d.Read = append(d.Read, file.Name)
 	if v.Kind() == reflect.Slice {
 		v.SetBytes(file.Data)
 	} else {

@@ -100,6 +100,7 @@ func (o *Output) Send(ctx context.Context, b schemas.Batch) error {
 	o.mu.Unlock()
 	if b.First = !sent; b.First {
 		highest = o.start[b.Partition].Time
+		o.job.Feed(o.name).Rewind(b.Partition)
 	}
 	bytes, horizon := 64, Horizon()
 	for i := range b.Records {

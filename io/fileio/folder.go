@@ -7,6 +7,7 @@ import (
 	"errors"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -49,6 +50,8 @@ type folder struct {
 	next    int64 // the offset of the next record
 	waiting map[string]sighting
 	gone    []string // marks to remove with the next batch
+	newest  int64    // the latest time that a file of this run has stated
+	warned  bool
 }
 
 // sighting is a file that is not read yet.
@@ -221,39 +224,65 @@ func (f *folder) read(ctx context.Context, e entry, unchanged time.Duration) (do
 			old.version = e.version
 			f.marks[e.name] = old
 			return true, nil
+		case start == old.Sum && c.continuesLine(old.Size):
+			c.after = old.Lines - 1
 		case start == old.Sum:
 			c.after = old.Lines
 		}
+	} else if old, ok := f.formerName(e, file); ok {
+		f.marks[e.name], f.gone = f.marks[old], append(f.gone, old)
+		delete(f.marks, old)
+		return true, f.out.Send(ctx, schemas.Batch{From: f.next, To: f.next, Marks: f.marksFor(e.name)})
 	}
 	s, err := c.survey(ctx)
 	if err != nil || wary && s.broken {
 		return false, err
 	}
 	m := mark{version: e.version, After: c.after, Lines: s.lastLine, From: f.next, To: f.next + int64(s.count)}
-	if c.endsInLine() {
-		m.Lines-- // if it grows, its last line is another
-	}
 	if m.Sum, err = sum(file, e.Size); err != nil {
 		return false, err
 	}
 	if info, err := file.Stat(); f.Watch && (err != nil || info.Size() != e.Size) {
 		return false, err
 	}
+	if s.timed && s.oldest < f.newest && !f.warned {
+		f.out.Warnf("%s has changes from before the end of an earlier file, and they win all the same: files apply in the order of their names. To merge files by time, give each a source of its own", e.path)
+		f.warned = true
+	}
+	f.newest = max(f.newest, s.newest)
 	err = f.send(ctx, e, c, s, m)
 	return err == nil, err
 }
 
-func (f *folder) send(ctx context.Context, e entry, c content, s survey, m mark) error {
-	text, err := json.Marshal(m)
-	if err != nil {
-		return err
+// formerName finds the name under which a renamed file has been read.
+func (f *folder) formerName(e entry, file *os.File) (name string, ok bool) {
+	for name, m := range f.marks {
+		if m.version != e.version {
+			continue
+		}
+		if _, err := os.Stat(filepath.Join(filepath.Dir(e.path), name)); errors.Is(err, os.ErrNotExist) {
+			if now, err := sum(file, e.Size); err == nil && now == m.Sum {
+				return name, true
+			}
+		}
 	}
-	d := source.Document{Origin: e.path, From: m.From, Skip: f.next, Timed: s.timed, Marks: map[string]string{}}
-	for _, name := range f.gone {
-		d.Marks[name] = ""
+	return "", false
+}
+
+// marksFor returns the marks that record a file, and forget those that are gone.
+func (f *folder) marksFor(name string) map[string]string {
+	marks := map[string]string{}
+	for _, gone := range f.gone {
+		marks[gone] = ""
 	}
-	d.Marks[e.name], f.gone = string(text), nil
-	if f.Watch {
+	text, _ := json.Marshal(f.marks[name]) // it holds only numbers and a string
+	marks[name], f.gone = string(text), nil
+	return marks
+}
+
+func (f *folder) send(ctx context.Context, e entry, c content, s survey, m mark) (err error) {
+	d := source.Document{Origin: e.path, From: m.From, Skip: f.next, Timed: s.timed}
+	if f.Watch || f.Once {
 		// It is news, and must outrank what other sources said before it came.
 		d.Received = min(e.ModTime/1e6, time.Now().UnixMilli())
 	}
@@ -261,6 +290,7 @@ func (f *folder) send(ctx context.Context, e entry, c content, s survey, m mark)
 		return err
 	}
 	f.marks[e.name] = m
+	d.Marks = f.marksFor(e.name)
 	f.next, err = f.out.SendDocument(ctx, d)
 	return err
 }

@@ -22,8 +22,8 @@ func init() { source.Register(folderReader{}) }
 type ReadConfig struct {
 	// Name identifies the source in positions and snapshots; "" means "files".
 	Name string
-	// Once makes a watching source end when it has read the files that are
-	// there and complete.
+	// Once is for a catch-up: the source ends when it has read the files that are
+	// there and complete, and those without times take their modification time.
 	Once bool
 
 	Path   string        `json:"path" required:"true" path:"true" doc:"A file, a folder, or a pattern for the names in a folder, such as changes/*.csv. Files are read in natural order, so time.2 comes before time.10."`

@@ -150,3 +150,59 @@ func TestAHalfWrittenFileIsNotReady(t *testing.T) {
 		})
 	}
 }
+
+func TestAFileWithoutALastNewlineGrows(t *testing.T) {
+	const object = `{"matrixIdentifier":"COST","x":0,"y":1,"value":%d}`
+	for _, c := range []struct {
+		first, then string
+		want        []float64
+	}{
+		{"c 0 1 1\nc 0 1 2", "\nc 0 1 3", []float64{3}},
+		{"c 0 1 1\nc 0 1 2", "5\nc 0 1 3", []float64{25, 3}},
+		{fmt.Sprintf(object, 1), fmt.Sprintf(object, 2), []float64{1, 2}},
+	} {
+		dir := t.TempDir()
+		appendTo(t, dir, "a", c.first)
+		_, points := readAll(t, reader(dir, false), nil)
+		appendTo(t, dir, "a", c.then)
+		records, _ := readAll(t, reader(dir, false), points)
+		wantValues(t, records, c.want...)
+	}
+}
+
+func TestARenamedFileIsNotReadAgainButACopyIs(t *testing.T) {
+	dir := t.TempDir()
+	write := func(name, text string) {
+		appendTo(t, dir, name, text)
+		check(t, os.Chtimes(filepath.Join(dir, name), time.Time{}, time.Unix(1, 0)))
+	}
+	write("a", "c 0 1 1\n")
+	write("b", "c 0 1 2\n")
+	_, points := readAll(t, reader(dir, false), nil)
+	check(t, os.Rename(filepath.Join(dir, "a"), filepath.Join(dir, "a.done")))
+	write("c", "c 0 1 2\n")
+	records, points := readAll(t, reader(dir, false), points)
+	wantValues(t, records, 2)
+	records, _ = readAll(t, reader(dir, false), points)
+	wantValues(t, records)
+}
+
+func TestFilesThatOverlapInTimeGetAWarning(t *testing.T) {
+	dir := t.TempDir()
+	appendTo(t, dir, "north", "matrixIdentifier,x,y,value,time\nCOST,0,1,1,2020-01-02T00:00:00Z\n")
+	appendTo(t, dir, "south", "matrixIdentifier,x,y,value,time\nCOST,0,1,2,2020-01-01T00:00:00Z\n")
+	if line := sourcetest.Await(t, sourcetest.Start(t, reader(dir, false), nil).Warnings); !strings.Contains(line, "south has changes from before") {
+		t.Error(line)
+	}
+}
+
+func TestACatchUpDatesAFileWithoutTimes(t *testing.T) {
+	dir := t.TempDir()
+	appendTo(t, dir, "a", "c 0 1 1\n")
+	check(t, os.Chtimes(filepath.Join(dir, "a"), time.Time{}, time.Unix(7, 0)))
+	r := reader(dir, false)
+	r.Once = true
+	if records, _ := readAll(t, r, nil); records[0].Time != 7000 {
+		t.Errorf("%+v", records)
+	}
+}

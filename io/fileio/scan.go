@@ -2,6 +2,7 @@ package fileio
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -54,6 +55,7 @@ func (c content) records(ctx context.Context) iter.Seq2[schemas.Record, error] {
 type survey struct {
 	count, lastLine int
 	timed, unsorted bool
+	oldest, newest  int64
 	broken          bool
 	held            []schemas.Record
 }
@@ -72,6 +74,7 @@ func (c content) survey(ctx context.Context) (survey, error) {
 		s.lastLine, s.broken = max(s.lastLine, r.Line), r.Line == 0
 		if r.Time != 0 && r.Time <= horizon && r.Reason == "" {
 			s.timed, s.unsorted, last = true, s.unsorted || r.Time < last, r.Time
+			s.oldest, s.newest = min(cmp.Or(s.oldest, r.Time), r.Time), max(s.newest, r.Time)
 		}
 	}
 	if s.unsorted && s.count > maxUnsorted {
@@ -109,10 +112,31 @@ func sum(f *os.File, size int64) (string, error) {
 // endsInLine reports that a text file stops in the middle of a line. Binary
 // formats notice for themselves that they are cut short.
 func (c content) endsInLine() bool {
-	var head, tail [4]byte
-	c.file.ReadAt(head[:], 0) //nolint:errcheck // what is not read stays zero, and the survey reports it
-	n, _ := c.file.ReadAt(tail[:min(c.size, 2)], max(0, c.size-2))
-	last := bytes.TrimRight(tail[:n], "\x00") // UTF-16
-	binary := bytes.HasPrefix(head[:], []byte("Obj\x01")) || bytes.HasPrefix(head[:], []byte("\x1f\x8b"))
-	return !binary && (len(last) == 0 || !bytes.ContainsAny(last[len(last)-1:], "\n\r]}>"))
+	return c.isText() && !c.holds(c.size-2, c.size, "\n\r]}>")
+}
+
+// continuesLine reports that a text file, which had the given size, has grown
+// within its last line.
+func (c content) continuesLine(size int64) bool {
+	return c.isText() && !c.holds(size-2, size, "\n\r") && !c.holds(size, size+1, "\n\r\x00")
+}
+
+func (c content) isText() bool {
+	head := c.bytes(0, 4)
+	return !bytes.HasPrefix(head, []byte("Obj\x01")) && !bytes.HasPrefix(head, []byte("\x1f\x8b"))
+}
+
+// holds reports whether the last character between two offsets is one of chars.
+func (c content) holds(from, to int64, chars string) bool {
+	b := c.bytes(max(from, 0), to)
+	if len(b) == 2 && b[1] == 0 { // UTF-16
+		b = b[:1]
+	}
+	return len(b) > 0 && bytes.ContainsAny(b[len(b)-1:], chars)
+}
+
+func (c content) bytes(from, to int64) []byte {
+	b := make([]byte, to-from)
+	n, _ := c.file.ReadAt(b, from) // the survey reports a file that cannot be read
+	return b[:n]
 }

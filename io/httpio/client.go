@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -135,6 +136,8 @@ func (c *client) plain(err error) error {
 	switch {
 	case errors.As(err, &timeout) && timeout.Timeout():
 		return fmt.Errorf("timed out after %v", c.Timeout)
+	case strings.Contains(err.Error(), "Location header"): // it quotes the address
+		return errors.New("the server redirected to an address that is not valid")
 	case errors.As(err, &wrapped):
 		return wrapped.Err
 	}

@@ -104,9 +104,13 @@ func (r urlReader) Run(ctx context.Context, out *source.Output) error {
 			return err
 		}
 		if len(records) > 0 {
-			d := source.Document{Origin: c.shown, From: offset, Received: started.UnixMilli(), Marks: map[string]string{"cursor": cursor}}
+			d := source.Document{Origin: c.shown, From: offset, Received: started.UnixMilli()}
 			d.Records, d.Timed = source.InTimeOrder(records)
 			if offset, err = out.SendDocument(ctx, d); err != nil {
+				return err
+			}
+			// The cursor follows the reply, so that a job which ends within it asks again.
+			if err := out.Send(ctx, schemas.Batch{From: offset, To: offset, Marks: map[string]string{"cursor": cursor}}); err != nil {
 				return err
 			}
 		}

@@ -155,7 +155,11 @@ func TestSocrataIsPagedInOrderAndEachRowReadOnce(t *testing.T) {
 	}
 
 	cfg.Until = "end"
-	if all, err := sourcetest.Start(t, reader(cfg), nil).Rest(); err != nil || len(all) != 11 {
+	run = sourcetest.Start(t, reader(cfg), nil)
+	if all, err := run.Rest(); err != nil || len(all) != 11 {
 		t.Errorf("a single poll read %d of 11 rows: %v", len(all), err)
 	}
+	add(99, 104)
+	later, _ := sourcetest.Start(t, reader(cfg), run.Points).Rest()
+	wantValues(t, later, 99, 104)
 }

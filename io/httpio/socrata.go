@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/csv"
 	"encoding/json"
-	"maps"
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -28,6 +29,8 @@ const (
 	// liveLookback is enough for every link of a traffic feed to have reported.
 	liveLookback = time.Hour
 	maxRows      = 1_000_000
+	// After a restart, rows of the overlap beyond these count once more.
+	cursorRows = 20_000
 )
 
 // Socrata is the settings for a data set on Socrata's open data platform.
@@ -43,25 +46,30 @@ type socrata struct {
 	Socrata
 	client *client
 	format formats.Format
-	seen   map[row]int64 // the time of each row in the overlap
+	seen   map[rowHash]bool // the rows that the last poll met
 }
 
-// row tells rows apart. A reading has its own time in its payload, and a page
+type rowHash [8]byte
+
+// hashOf tells rows apart. A reading has its own time in its payload, and a page
 // that looks like a snapshot of the feed gives its readings another.
-type row struct {
-	payload, key string
-	time         int64
-}
-
-func rowOf(r schemas.Record) row {
+func hashOf(r schemas.Record) rowHash {
 	if r.Kind == schemas.KindTrafficReading {
 		r.Time = 0
 	}
-	return row{string(r.Payload), r.Key, r.Time}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d %q %s", r.Time, r.Key, r.Payload))
+	return rowHash(sum[:])
+}
+
+// socrataCursor is the time of the newest row so far, and the hashes of the rows
+// that the next poll will meet again, newest first.
+type socrataCursor struct {
+	Newest int64
+	Seen   []byte
 }
 
 func newSocrata(c *client, format formats.Format) *socrata {
-	s := &socrata{Socrata: settings.Defaults[Socrata](), client: c, format: format, seen: map[row]int64{}}
+	s := &socrata{Socrata: settings.Defaults[Socrata](), client: c, format: format}
 	if c.Socrata != nil {
 		s.Socrata = *c.Socrata
 	}
@@ -74,9 +82,16 @@ func newSocrata(c *client, format formats.Format) *socrata {
 	return s
 }
 
-// poll's cursor is the time of the newest row so far.
 func (s *socrata) poll(ctx context.Context, cursor string) ([]schemas.Record, string, error) {
-	newest, _ := strconv.ParseInt(cursor, 10, 64)
+	var last socrataCursor
+	_ = json.Unmarshal([]byte(cursor), &last) // the first poll has none
+	if s.seen == nil {
+		s.seen = map[rowHash]bool{}
+		for hash := range slices.Chunk(last.Seen, len(rowHash{})) {
+			s.seen[rowHash(hash)] = true
+		}
+	}
+	newest, met, kept := last.Newest, map[rowHash]bool{}, []byte(nil)
 	since := int64(math.MinInt64)
 	if newest != 0 {
 		since = newest - overlap.Milliseconds()
@@ -101,16 +116,26 @@ func (s *socrata) poll(ctx context.Context, cursor string) ([]schemas.Record, st
 		}
 		more = rows == s.PageSize
 		for _, r := range page {
+			hash := hashOf(r)
 			if r.Time != 0 && r.Time < since {
 				more = false
-			} else if _, seen := s.seen[rowOf(r)]; !seen {
-				s.seen[rowOf(r)], fresh = cmp.Or(r.Time, newest), append(fresh, r)
+			} else if !met[hash] {
+				if met[hash] = true; !s.seen[hash] {
+					fresh = append(fresh, r)
+				}
+				if len(met) <= cursorRows && (r.Time == 0 || r.Time >= newest-overlap.Milliseconds()) {
+					kept = append(kept, hash[:]...)
+				}
 			}
 		}
 	}
-	maps.DeleteFunc(s.seen, func(_ row, at int64) bool { return at < newest-2*overlap.Milliseconds() })
+	if len(fresh) == 0 {
+		return nil, cursor, nil
+	}
+	s.seen = met
 	slices.Reverse(fresh)
-	return fresh, strconv.FormatInt(newest, 10), nil
+	next, err := json.Marshal(socrataCursor{newest, kept})
+	return fresh, string(next), err
 }
 
 // page also counts the rows, some of which a format may leave out.

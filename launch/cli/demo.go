@@ -31,7 +31,7 @@ func demoCommand() *cobra.Command {
 				return failed(err)
 			}
 			out := cmd.ErrOrStderr()
-			printLines(out, "A van serves 80 stops through a morning's traffic. Distance is in metres, time in seconds.")
+			printLines(out, "A van serves 80 stops through a morning's traffic, in metres and seconds.")
 			l.display = &progressLines{out: out, every: 2 * time.Second, line: func(s monitor.Status) string {
 				return morning(s, 10) + "  " + s.Progress()
 			}}

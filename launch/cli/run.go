@@ -37,7 +37,7 @@ func runCommand() *cobra.Command {
 			}
 			l.display = &progressLines{out: cmd.ErrOrStderr(), every: 5 * time.Second, line: monitor.Status.Progress}
 			summary := cmd.OutOrStdout()
-			if l.job.WritesStdout() {
+			if l.job.Writes("-") {
 				summary = cmd.ErrOrStderr()
 			}
 			return l.run(cmd.Context(), summary)
@@ -65,6 +65,8 @@ func (l launch) run(ctx context.Context, summary io.Writer) error {
 	if l.report != "" {
 		if err := report.Check(l.report); err != nil {
 			return err
+		} else if l.job.Writes(l.report) {
+			return fmt.Errorf("--report: the job itself writes to %s", l.report)
 		}
 	}
 	if err := l.job.Check(ctx); err != nil {

@@ -79,7 +79,7 @@ func TestAReplayReachesEverySinkAndTheReport(t *testing.T) {
 		}
 	}
 	for line := range strings.Lines(log.String()) {
-		if !strings.HasPrefix(line, "<script>") && !strings.HasPrefix(line, "  ") && !strings.HasPrefix(line, "no new result") {
+		if !strings.HasPrefix(line, "<script>") && !strings.HasPrefix(line, "  ") && !strings.HasPrefix(line, "waiting for") {
 			t.Errorf("noise on standard error: %s", line)
 		}
 	}

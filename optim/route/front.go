@@ -2,6 +2,7 @@ package route
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/driftfront/driftfront/optim"
@@ -32,7 +33,19 @@ func (s *search) Front(size int) optim.Front {
 	if model := s.problem.def.Model; model != nil {
 		maps.Copy(f.Details, model.Details(convert[int](entries[recommended].Tour)))
 	}
+	if s.unsearched() {
+		warnings, _ := f.Details["warnings"].([]string)
+		f.Details["warnings"] = append(slices.Clip(warnings), "the search has had no time to build a tour yet: this is only the stops in their listed order")
+	}
 	return f
+}
+
+func (s *search) unsearched() bool {
+	entries := s.archive.Entries()
+	if len(entries) > 1 || !slices.IsSorted(entries[0].Tour) || s.problem.def.Stops <= 2 {
+		return false
+	}
+	return s.enumerated == 0 && !slices.ContainsFunc(s.lanes, func(l lane) bool { return !math.IsInf(l.cost, 1) })
 }
 
 // explain says why the front is empty.

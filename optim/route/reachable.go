@@ -41,6 +41,9 @@ func (p *Problem) disproveTour() *noTourError {
 	noWayThere := p.unreached(p.open)
 	noWayBack := p.unreached(func(from, to int) bool { return p.open(to, from) })
 	var reasons []string
+	if len(noWayThere) > 0 && slices.Equal(noWayThere, noWayBack) {
+		return &noTourError{listStops(noWayThere) + " cannot be reached from stop 0, nor get back to it", noWayThere}
+	}
 	if len(noWayThere) > 0 {
 		reasons = append(reasons, listStops(noWayThere)+" cannot be reached from stop 0")
 	}
@@ -97,7 +100,7 @@ func (p *Problem) deadEnds() []int {
 
 // listStops names the first few stops, and counts the others.
 func listStops(stops []int) string {
-	const shown = 12
+	const shown = 60
 	var ids []string
 	for _, stop := range stops[:min(len(stops), shown)] {
 		ids = append(ids, strconv.Itoa(stop))

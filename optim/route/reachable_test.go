@@ -34,8 +34,8 @@ func TestReachableNamesTheStops(t *testing.T) {
 			func(from, to int) bool { return to != 2 && from != 3 }, []int{2, 3},
 		},
 		{
-			"stops 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17 and 2 more cannot be reached from stop 0",
-			func(from, to int) bool { return from > 5 || to <= 5 }, []int{6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19},
+			"stops 17, 18 and 19 cannot be reached from stop 0, nor get back to it",
+			func(from, to int) bool { return from > 16 == (to > 16) }, []int{17, 18, 19},
 		},
 		{
 			"stop 7 can be left only by going back to the stop before",
@@ -149,5 +149,15 @@ func TestOneWayStreetsCostNoQuality(t *testing.T) {
 	want := best.Objectives[best.Recommended]
 	if !slices.ContainsFunc(o.Front(0).Objectives, func(point []float64) bool { return slices.Equal(point, want) }) {
 		t.Errorf("the tour with %v is still open, but was not found", want)
+	}
+}
+
+func TestAFrontSaysWhenItIsOnlyTheListedOrder(t *testing.T) {
+	for _, stops := range []int{6, 50} {
+		o := NewSearch(scattered(t, stops, 2), optim.Options{})
+		before := o.Front(0).Details["warnings"]
+		if step(t, o, 1e5); before == nil || o.Front(0).Details["warnings"] != nil {
+			t.Errorf("%d stops: %v before the search, %v after", stops, before, o.Front(0).Details["warnings"])
+		}
 	}
 }

@@ -114,6 +114,9 @@ func (s Status) Summary(name string, took time.Duration) []string {
 
 // Progress describes a running job in one line.
 func (s Status) Progress() string {
+	if len(s.Tracks) == 0 && s.Rejected == 0 {
+		return "waiting for the first result"
+	}
 	if len(s.Tracks) != 1 {
 		return s.Totals()
 	}

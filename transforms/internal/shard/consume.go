@@ -13,7 +13,7 @@ const rejectionsPerMessage = 1024
 
 // ordered says that changes are consumed in the order of their stamps. Only
 // steps need that: otherwise the stamps pick the same winners in any order.
-func (s *Shard) ordered() bool { return s.cfg.Mode == Replay && !s.host.Stopping() }
+func (s *Shard) ordered() bool { return s.cfg.Mode == Replay && (s.cfg.Resumes || !s.host.Stopping()) }
 
 // stepOf returns the start of the step that holds an event time.
 func (s *Shard) stepOf(time int64) int64 {

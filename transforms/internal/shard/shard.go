@@ -42,6 +42,8 @@ type Config struct {
 	Settle       Budget
 	FrontSize    int
 	PublishEvery time.Duration
+	// Resumes says that a later run goes on from the shard's last state.
+	Resumes bool
 
 	ProblemName, AlgorithmName string
 	// Identity tells problems apart: a state with another is refused. Settings
@@ -109,6 +111,11 @@ func New(cfg Config, host Host, epoch int64, saved *State) (*Shard, error) {
 			return nil, errors.Join(err, s.Close())
 		}
 		s.problems, s.byKey[key] = append(s.problems, p), p
+	}
+	for _, key := range cfg.Keys {
+		if _, known := saved.Problems[key]; !known && len(saved.Places) > 0 {
+			host.Warnf("the key %q is not in the snapshot: it starts from the problem as loaded, without the changes read so far", key)
+		}
 	}
 	for key := range saved.Problems {
 		if s.byKey[key] == nil {

@@ -88,6 +88,24 @@ func TestAStoppedReplayAppliesWhatWasRead(t *testing.T) {
 	wantApplied(t, r, 0, 3)
 }
 
+func TestAStoppedReplayWithASnapshotLeavesItsStepsToTheNextRun(t *testing.T) {
+	cfg := config(Replay)
+	cfg.Resumes = true
+	changes := batch(0, update(1, 0, 1, 1), update(2, 0, 1, 2), update(3, 0, 1, 3))
+	r := start(t, cfg)
+	r.feed(batch(0))
+	r.blocked = true
+	r.feed(changes)
+	r.stopping = true
+	if r.feed(end(3)); !r.Done() {
+		t.Error("the replay goes on")
+	}
+	r.stopping, r.blocked = false, false
+	r.restart(SaveOptions{Algorithm: true})
+	r.feed(changes, end(3))
+	wantApplied(t, r, 0, 1, 2, 3)
+}
+
 func TestCatchUpPublishesOnceAndSkipsWhatTheSnapshotHas(t *testing.T) {
 	r := start(t, config(CatchUp))
 	r.feed(batch(0, update(1, 0, 1, 1), update(2, 0, 2, 2)), end(2))

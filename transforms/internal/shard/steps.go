@@ -17,6 +17,10 @@ const (
 func (s *Shard) workInSteps(limit time.Duration) error {
 	start := s.host.Now()
 	for !s.behind() && (limit == 0 || s.host.Stopping() || s.host.Now().Sub(start) < limit) {
+		if s.cfg.Mode == Replay && s.cfg.Resumes && s.host.Stopping() {
+			s.pause()
+			return nil
+		}
 		if p := s.settling(); p != nil {
 			if err := s.settle(p); err != nil {
 				return err
@@ -40,6 +44,17 @@ func (s *Shard) workInSteps(limit time.Duration) error {
 		}
 	}
 	return nil
+}
+
+// pause ends a replay that will be resumed. It shows the step in hand as far as it
+// has come, and leaves the rest of it, and all later steps, to the next run.
+func (s *Shard) pause() {
+	for _, p := range s.problems {
+		if p.Due {
+			s.publish(p)
+		}
+	}
+	s.done = true
 }
 
 func (s *Shard) beginRound() error {
@@ -74,7 +89,7 @@ func (s *Shard) settle(p *problem) error {
 	var took time.Duration
 	var err error
 	switch {
-	case s.host.Stopping():
+	case s.host.Stopping() && !s.ordered():
 		_, err = s.search(p, Budget{Time: min(2*slice, lastSearch/time.Duration(len(s.problems)))})
 		p.Left = Budget{}
 	case p.Left.Evaluations > 0:
