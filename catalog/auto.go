@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/optim/dispatch"
 	"github.com/driftfront/driftfront/optim/evolve"
 	"github.com/driftfront/driftfront/optim/route"
 )
@@ -16,6 +17,8 @@ type Auto struct{}
 // New implements Algorithm.
 func (Auto) New(p optim.Problem, opts optim.Options) (optim.Optimizer, error) {
 	switch p := p.(type) {
+	case *dispatch.Problem:
+		return dispatch.NewSearch(p, opts), nil
 	case *route.Problem:
 		return route.NewSearch(p, opts), nil
 	case optim.Searchable:

@@ -12,20 +12,23 @@ import (
 
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/internal/text"
+	"github.com/driftfront/driftfront/internal/units"
 	"github.com/driftfront/driftfront/io/jmetalsp"
 	"github.com/driftfront/driftfront/io/nycdot"
 	"github.com/driftfront/driftfront/io/tsplib"
 	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/optim/dispatch"
 	"github.com/driftfront/driftfront/optim/roads"
 	"github.com/driftfront/driftfront/optim/route"
 )
 
-// Route is the settings of a route.Problem.
+// Route is the settings of a dispatch.Problem.
 type Route struct {
 	Files   []File         `json:"files" doc:"A TSPLIB file for each objective, or one file that holds them all: a jMetalSP instance, or a New York traffic feed at its latest readings. Formats are detected."`
 	Network File           `json:"network" doc:"Instead of files, a New York traffic feed of which only the geometry is taken. Every link runs at the fallback speed until its first reading."`
 	Mirror  bool           `json:"mirror" doc:"Whether a matrix update sets both directions of its leg."`
 	Roads   roads.Settings `json:"roads" doc:"The assumptions that turn a traffic feed into distances and times."`
+	Trip
 }
 
 // Validate checks that the stops come from exactly one place.
@@ -51,7 +54,7 @@ func (r Route) Load() (optim.Problem, error) {
 		return nil, err
 	}
 	def.Mirror = r.Mirror
-	p, err := route.New(def)
+	p, err := r.load(def)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +63,7 @@ func (r Route) Load() (optim.Problem, error) {
 }
 
 // define returns the problem, and the changes that bring it up to its file's date.
-func (r Route) define() (def route.Definition, readings []optim.Change, err error) {
+func (r Route) define() (def dispatch.Definition, readings []optim.Change, err error) {
 	files := r.Files
 	if r.hasNetwork() {
 		files = []File{r.Network}
@@ -81,11 +84,12 @@ func (r Route) define() (def route.Definition, readings []optim.Change, err erro
 	}
 	switch format {
 	case tsplibFile:
-		def, err = defineTSPLIB(files)
+		def.Definition, err = defineTSPLIB(files)
 	case jmetalspInstance:
-		def, err = defineJMetalSP(files[0])
+		def.Definition, err = defineJMetalSP(files[0])
 	case trafficFeed:
-		if def, readings, err = r.defineRoads(files[0]); err != nil {
+		def.Units, def.Geographic, def.Estimated = []string{units.Metres, units.Seconds}, true, true
+		if def.Definition, readings, err = r.defineRoads(files[0]); err != nil {
 			err = fmt.Errorf("%s: %w", files[0].Name, err)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/optim/dispatch"
 	"github.com/driftfront/driftfront/optim/roads"
 	"github.com/driftfront/driftfront/optim/route"
 )
@@ -40,7 +41,7 @@ func TestRouteLoads(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", want, err)
 		}
-		p := loaded.(*route.Problem)
+		p := loaded.(*dispatch.Problem)
 		if got := fmt.Sprint(p.Objectives(), p.Stops(), math.Round(p.Cost(0, 0, 1)), math.Round(p.Cost(1, 0, 1))); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
@@ -53,7 +54,7 @@ func TestRouteMirror(t *testing.T) {
 		t.Fatal(err)
 	}
 	p.Apply([]optim.Change{route.Update{Matrix: "COST", From: 0, To: 1, Cost: 9}})
-	if got := p.(*route.Problem).Cost(1, 1, 0); got != 9 {
+	if got := p.(*dispatch.Problem).Cost(1, 1, 0); got != 9 {
 		t.Errorf("the way back costs %g, want 9", got)
 	}
 }

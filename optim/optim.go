@@ -96,3 +96,12 @@ type Optimizer interface {
 	// Seed offers known solutions, as their variables, to start from.
 	Seed(solutions [][]float64) error
 }
+
+// Publisher is an Optimizer that remembers what it has recommended, so that it can
+// hold on to that and explain a change. Its Snapshot includes that memory.
+type Publisher interface {
+	Optimizer
+	// Publish is Front for a result that goes out as the given version of the
+	// problem. It has no effect on the search, but has on later calls of Publish.
+	Publish(size int, version int64) Front
+}

@@ -8,7 +8,7 @@ import (
 	"github.com/driftfront/driftfront/internal/preference"
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/optim"
-	"github.com/driftfront/driftfront/optim/route"
+	"github.com/driftfront/driftfront/optim/dispatch"
 	"github.com/driftfront/driftfront/transforms"
 )
 
@@ -40,7 +40,8 @@ func (t optimize) check(n *node) (warnings []string, err error) {
 		}
 	}
 
-	if r, ok := p.(*route.Problem); ok {
+	if r, ok := p.(*dispatch.Problem); ok {
+		warnings = r.Warnings()
 		if err := r.Reachable(); err != nil {
 			warnings = append(warnings, err.Error())
 		}

@@ -11,6 +11,7 @@ const (
 	KindCounter         Kind = "counter"
 	KindParameter       Kind = "parameter"
 	KindReferencePoints Kind = "reference-points"
+	KindRouteEvent      Kind = "route-events"
 )
 
 // Record is one change as a source read it, or one that it could not read.

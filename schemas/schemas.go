@@ -17,6 +17,8 @@ var (
 	ParameterSchema string
 	//go:embed ReferencePoints.avsc
 	ReferencePointsSchema string
+	//go:embed RouteEvent.avsc
+	RouteEventSchema string
 	//go:embed AlgorithmData.avsc
 	AlgorithmDataSchema string
 )

@@ -16,6 +16,7 @@ import (
 	"github.com/driftfront/driftfront/catalog"
 	"github.com/driftfront/driftfront/internal/control"
 	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/optim/dispatch"
 	"github.com/driftfront/driftfront/optim/route"
 	"github.com/driftfront/driftfront/runners/direct"
 	"github.com/driftfront/driftfront/schemas"
@@ -64,7 +65,7 @@ func byHand(t *testing.T, key string, steps int) (summaries []any) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	o := route.NewSearch(p.(*route.Problem), optim.Options{Seed: 7 ^ hashKey(key), Threads: 2})
+	o := dispatch.NewSearch(p.(*dispatch.Problem), optim.Options{Seed: 7 ^ hashKey(key), Threads: 2})
 	for version := range steps + 1 {
 		if version > 0 {
 			changes, _ := step(version-1, key)

@@ -25,7 +25,7 @@ import (
 	"github.com/driftfront/driftfront/catalog"
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/io/kafkaio"
-	"github.com/driftfront/driftfront/optim/route"
+	"github.com/driftfront/driftfront/optim/dispatch"
 	"github.com/driftfront/driftfront/schemas"
 )
 
@@ -47,7 +47,7 @@ func main() {
 }
 
 // problem is the route in the given files, or else a generated city.
-func problem(files []string) (*route.Problem, any, error) {
+func problem(files []string) (*dispatch.Problem, any, error) {
 	var definition catalog.Problem = catalog.City{Stops: 100, Seed: 1}
 	config := map[string]any{"type": "city", "stops": 100}
 	if len(files) > 0 {
@@ -68,7 +68,7 @@ func problem(files []string) (*route.Problem, any, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return p.(*route.Problem), config, nil
+	return p.(*dispatch.Problem), config, nil
 }
 
 func startJob(dir, in, out string, problem any) (*exec.Cmd, error) {
@@ -159,7 +159,7 @@ type ledger struct {
 }
 
 // send moves random cells of the second matrix by up to 10% around their first values.
-func (l *ledger) send(ctx context.Context, client *kgo.Client, p *route.Problem) {
+func (l *ledger) send(ctx context.Context, client *kgo.Client, p *dispatch.Problem) {
 	random, start := rand.New(rand.NewPCG(1, 1)), time.Now()
 	for n := int64(0); n < l.total; time.Sleep(2 * time.Millisecond) {
 		for now := time.Now(); n < min(l.total, int64(now.Sub(start).Seconds()*float64(*rate))); n++ {

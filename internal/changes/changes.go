@@ -10,8 +10,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/driftfront/driftfront/internal/events"
 	"github.com/driftfront/driftfront/internal/spell"
 	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/optim/dispatch"
 	"github.com/driftfront/driftfront/optim/roads"
 	"github.com/driftfront/driftfront/optim/route"
 	"github.com/driftfront/driftfront/schemas"
@@ -24,6 +26,7 @@ var decoders = map[schemas.Kind]func(payload []byte) (optim.Change, error){
 	schemas.KindCounter:         counter,
 	schemas.KindParameter:       parameter,
 	schemas.KindReferencePoints: referencePoints,
+	schemas.KindRouteEvent:      routeEvent,
 }
 
 // Decode returns the change that a payload of the given kind describes.
@@ -69,9 +72,29 @@ func referencePoints(payload []byte) (optim.Change, error) {
 	return optim.ReferencePoints(p.Values), err
 }
 
-// Show returns a record as a JSON string for people to read, or nil if its
+// routeEvent takes JSON too, since a Kafka message with the header type arrives as it was sent.
+func routeEvent(payload []byte) (optim.Change, error) {
+	e, err := events.Decode(payload)
+	event := dispatch.Event{Action: dispatch.Action(e.Event), Stop: e.Stop, From: e.From, To: e.To, BothWays: e.BothWays, Service: e.ServiceSeconds}
+	if e.Factor != nil {
+		event.Factor = *e.Factor
+	}
+	if e.Latitude != nil && e.Longitude != nil {
+		event.At = &[2]float64{*e.Longitude, *e.Latitude}
+	}
+	for _, leg := range e.Legs {
+		event.Legs = append(event.Legs, dispatch.Leg(leg))
+	}
+	return event, err
+}
+
+// Show returns a record as JSON for people to read, or nil if its
 // payload is neither a change nor text.
 func Show(r schemas.Record) json.RawMessage {
+	if e := new(schemas.RouteEvent); r.Kind == schemas.KindRouteEvent && e.UnmarshalAvro(r.Payload) == nil {
+		object, _ := json.Marshal(e) // nil for a number that is not finite
+		return object
+	}
 	text := string(r.Payload)
 	if change, err := Decode(r.Kind, r.Payload); err == nil {
 		text = fmt.Sprintf("%+v", change)

@@ -3,6 +3,7 @@ package formats
 import (
 	"bufio"
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
@@ -104,6 +105,10 @@ func appendValue(b []byte, value any) []byte {
 		return strconv.AppendFloat(b, v, 'f', -1, 64)
 	case time.Time:
 		return v.UTC().AppendFormat(b, time.RFC3339Nano)
+	case []any:
+		if list, err := json.Marshal(v); err == nil {
+			return append(b, list...)
+		}
 	case map[string]any:
 		if len(v) == 1 { // a union
 			for _, branch := range v {

@@ -82,10 +82,12 @@ func textCounter(value []byte) []schemas.Record {
 // bare lines.
 type rowFormat struct {
 	kind schemas.Kind
-	// fields are the required columns. A bare line has them in this order, with
-	// = between them.
+	// fields are the columns. Unless some are optional, a bare line has them in
+	// this order, with = between them.
 	fields text.Columns
-	encode func(cells [][]byte, numbers *text.Numbers) ([]byte, error)
+	// firstNumber is the field from which on all hold numbers.
+	firstNumber int
+	encode      func(cells [][]byte, numbers *text.Numbers) ([]byte, error)
 }
 
 var counterRows = rowFormat{
@@ -101,8 +103,9 @@ var counterRows = rowFormat{
 }
 
 var parameterRows = rowFormat{
-	kind:   schemas.KindParameter,
-	fields: text.Columns{{Name: "name", Aliases: []string{"parameter"}}, {Name: "value"}},
+	kind:        schemas.KindParameter,
+	fields:      text.Columns{{Name: "name", Aliases: []string{"parameter"}}, {Name: "value"}},
+	firstNumber: 1,
 	encode: func(cells [][]byte, numbers *text.Numbers) ([]byte, error) {
 		if len(cells[0]) == 0 || len(cells[1]) == 0 {
 			return nil, errors.New(`a parameter needs a name and a value, as in price=3 or {"name": "price", "value": 3}`)
@@ -167,7 +170,9 @@ func (f rowFormat) file(r io.Reader) iter.Seq2[schemas.Record, error] {
 		timeCell, keyCell := len(f.fields), len(f.fields)+1
 		var now int64 // a row without a time takes the last
 		for row, err := range text.Preview(rows, func(row *text.Row) {
-			numbers.Learn(row.Cells[timeCell-1])
+			for _, cell := range row.Cells[f.firstNumber:timeCell] {
+				numbers.Learn(cell)
+			}
 			times.Learn(row.Cells[timeCell])
 		}) {
 			if err != nil {
@@ -218,7 +223,7 @@ func (f rowFormat) detect(r io.Reader, numbers *text.Numbers) (text.Rows, error)
 	isHeader := !bytes.Contains(first, []byte("=")) && slices.ContainsFunc(
 		bytes.FieldsFunc(first, func(c rune) bool { return strings.ContainsRune(",;\t| ", c) }),
 		func(word []byte) bool { return matcher.Index(word) >= 0 })
-	if !isHeader {
+	if len(head) == 0 || !isHeader && !f.fields[len(f.fields)-1].Optional {
 		return f.bareRows(s), nil
 	}
 	table, err := s.Table(f.columns())

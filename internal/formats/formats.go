@@ -26,6 +26,7 @@ type Format struct {
 
 var all = []Format{
 	matrixUpdates,
+	routeEvents,
 	nycTraffic,
 	counter,
 	counterText,

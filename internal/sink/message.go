@@ -28,8 +28,23 @@ func encodeResult(r schemas.Result) ([]byte, error) {
 func decodeResult(data []byte) (schemas.Result, error) {
 	var r schemas.Result
 	in := wire.NewReader(data)
-	if err := json.Unmarshal(in.Bytes(), &r.Provenance); err != nil {
+	fields := struct {
+		*schemas.Provenance
+		Details map[string]json.RawMessage `json:"details"`
+	}{Provenance: &r.Provenance}
+	if err := json.Unmarshal(in.Bytes(), &fields); err != nil {
 		return r, err
+	}
+	r.Details = make(map[string]any, len(fields.Details))
+	for name, encoded := range fields.Details {
+		// A route's stops are long and seldom read, so they stay as they came.
+		var value any = encoded
+		if name != "stops" {
+			if err := json.Unmarshal(encoded, &value); err != nil {
+				return r, err
+			}
+		}
+		r.Details[name] = value
 	}
 	err := r.UnmarshalAvro(in.Bytes())
 	return r, err

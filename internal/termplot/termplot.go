@@ -5,25 +5,16 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/driftfront/driftfront/internal/result"
+	"github.com/driftfront/driftfront/internal/units"
 	"github.com/driftfront/driftfront/schemas"
 )
 
 // Number writes v for people: to five digits or the unit, with thousands grouped.
-func Number(v float64) string {
-	if size := math.Abs(v); size < 1000 || size >= 1e15 || math.IsNaN(v) {
-		return strconv.FormatFloat(v, 'g', 5, 64)
-	}
-	digits := strconv.FormatFloat(v, 'f', 0, 64)
-	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
+func Number(v float64) string { return units.Number(v) }
 
 // Count writes a number of things, such as "1 point" or "1,200 points".
 func Count[N int | int64](n N, thing string) string {

@@ -21,7 +21,7 @@ import (
 	"github.com/driftfront/driftfront/internal/result"
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/optim"
-	"github.com/driftfront/driftfront/optim/route"
+	"github.com/driftfront/driftfront/optim/dispatch"
 	"github.com/driftfront/driftfront/schemas"
 )
 
@@ -161,7 +161,7 @@ func (f *solveFlags) solve(ctx context.Context, files []string) (r schemas.Resul
 	if err := f.prefer(p, o); err != nil {
 		return r, fmt.Errorf("--reference-point: %w", err)
 	}
-	if routes, ok := p.(*route.Problem); ok {
+	if routes, ok := p.(*dispatch.Problem); ok {
 		if err := routes.Reachable(); err != nil {
 			return r, fmt.Errorf("%s: %w", strings.Join(files, ", "), err)
 		}

@@ -173,8 +173,8 @@ func (p *Problem) Objectives() []string {
 	return names
 }
 
-// matrix returns the index of the matrix that name addresses, or -1.
-func (p *Problem) matrix(name string) int {
+// MatrixIndex returns the index of the matrix that name addresses in an Update, or -1.
+func (p *Problem) MatrixIndex(name string) int {
 	switch {
 	case strings.EqualFold(name, "VALUE"), strings.EqualFold(name, "DISTANCE"):
 		return 0
@@ -203,7 +203,7 @@ func (p *Problem) Check(change optim.Change) (optim.Slot, error) {
 		}
 		return p.def.Model.Check(change)
 	}
-	k, n := p.matrix(u.Matrix), p.def.Stops
+	k, n := p.MatrixIndex(u.Matrix), p.def.Stops
 	switch {
 	case k < 0:
 		return 0, fmt.Errorf("unknown matrix %.40q: use VALUE or DISTANCE for the first, COST or TIME for the second, or a number from 0 to %d",
@@ -251,7 +251,7 @@ func (p *Problem) apply(changes []optim.Change) []edit {
 			modelled = append(modelled, change)
 			continue
 		}
-		k := p.matrix(u.Matrix)
+		k := p.MatrixIndex(u.Matrix)
 		set(k, u.From, u.To, u.Cost)
 		if p.def.Mirror {
 			set(k, u.To, u.From, u.Cost)
@@ -262,7 +262,7 @@ func (p *Problem) apply(changes []optim.Change) []edit {
 	}
 	if len(modelled) > 0 {
 		for _, u := range p.def.Model.Apply(modelled) {
-			if k := p.matrix(u.Matrix); !p.pinned[p.slot(k, u.From, u.To)] {
+			if k := p.MatrixIndex(u.Matrix); !p.pinned[p.slot(k, u.From, u.To)] {
 				set(k, u.From, u.To, u.Cost)
 			}
 		}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/driftfront/driftfront/internal/result"
 	"github.com/driftfront/driftfront/optim"
-	"github.com/driftfront/driftfront/optim/route"
+	"github.com/driftfront/driftfront/optim/dispatch"
 	"github.com/driftfront/driftfront/schemas"
 )
 
@@ -77,8 +77,9 @@ func (m *Monitor) Published(transform string, r schemas.Result, p optim.Problem)
 	}
 	now := Moment{Version: r.Version, Front: r.Objectives, Recommended: r.Objectives[r.Recommended]}
 	now.EventTime, _ = time.Parse(time.RFC3339, r.EventTime) // zero if there is none
-	if routes, ok := p.(*route.Problem); ok {
-		if t.FirstRoute == nil || r.Version == t.firstVersion {
+	if routes, ok := p.(*dispatch.Problem); ok {
+		// A route through other stops is no measure for this one.
+		if _, err := p.Evaluate(t.FirstRoute); err != nil || r.Version == t.firstVersion {
 			t.FirstRoute, t.firstVersion, t.Coordinates = r.Variables[r.Recommended], r.Version, routes.Coordinates()
 		}
 		if kept, err := p.Evaluate(t.FirstRoute); err == nil && kept.Violation == 0 {

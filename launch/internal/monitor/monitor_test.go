@@ -5,13 +5,14 @@ import (
 	"testing"
 
 	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/optim/dispatch"
 	"github.com/driftfront/driftfront/optim/route"
 	"github.com/driftfront/driftfront/schemas"
 )
 
 func TestHistoryIsBoundedAndComparesWithTheFirstRoute(t *testing.T) {
 	ones := func() []float64 { return []float64{0, 1, 1, 1, 0, 1, 1, 1, 0} }
-	p, err := route.New(route.Definition{Stops: 3, Matrices: []route.Matrix{{Name: "km", Costs: ones()}, {Name: "hours", Costs: ones()}}})
+	p, err := dispatch.New(dispatch.Definition{Definition: route.Definition{Stops: 3, Matrices: []route.Matrix{{Name: "km", Costs: ones()}, {Name: "hours", Costs: ones()}}}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -155,7 +155,11 @@ func routeMap(t monitor.Track) (figure, error) {
 	c := newCanvas("", "")
 	c.HideAxes()
 	path := func(tour []float64) (points plotter.XYs) {
-		for i := range len(tour) + 1 {
+		count := len(tour) + 1
+		if t.Last.Details["open"] == true {
+			count--
+		}
+		for i := range count {
 			at := t.Coordinates[int(tour[i%len(tour)])]
 			points = append(points, plotter.XY{X: at[0], Y: at[1]})
 		}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/driftfront/driftfront/catalog"
 	"github.com/driftfront/driftfront/optim"
-	"github.com/driftfront/driftfront/optim/route"
+	"github.com/driftfront/driftfront/optim/dispatch"
 	"github.com/driftfront/driftfront/schemas"
 )
 
@@ -94,7 +94,7 @@ func (r *rig) Publish(result schemas.Result, p optim.Problem) {
 	}
 	var matrix []float64
 	for cell := range stops * stops {
-		matrix = append(matrix, p.(*route.Problem).Cost(1, cell/stops, cell%stops))
+		matrix = append(matrix, p.(*dispatch.Problem).Cost(1, cell/stops, cell%stops))
 	}
 	r.results, r.matrices = append(r.results, result), append(r.matrices, matrix)
 }

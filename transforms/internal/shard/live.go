@@ -64,13 +64,13 @@ func (s *Shard) workLive(tick bool) error {
 		if p.sequence > 0 && p.Waiting == 0 && !maps.Equal(p.positions, positions) {
 			p.positions, p.unpublished = positions, true
 		}
-		changed := p.sequence > 0 && p.Waiting > 0 && !start.Before(s.changeDue(p))
+		changed := (p.sequence > 0 || p.Ahead) && p.Waiting > 0 && !start.Before(s.changeDue(p))
 		if changed {
 			if err := s.apply(p); err != nil {
 				return err
 			}
 			p.nextSearch = time.Time{}
-		} else if !p.unpublished || start.Before(p.nextPublish) {
+		} else if p.Ahead || !p.unpublished || start.Before(p.nextPublish) {
 			continue
 		}
 		s.publish(p)

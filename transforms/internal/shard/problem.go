@@ -31,6 +31,9 @@ type Counters struct {
 	Applied, Waiting int64
 	// Idle counts those of Waiting that have no effect, and so make no version.
 	Idle int64
+	// Ahead says that a structural change has taken the optimizer past Version, so
+	// that nothing may be published before the next.
+	Ahead bool
 	// EventTime and WaitingTime are the highest stamp times among them.
 	EventTime, WaitingTime int64
 	Progress               optim.Progress
@@ -76,7 +79,7 @@ func (p *problem) accept(c *Change) error {
 	}
 	if slot == optim.Structural {
 		c.Payload = bytes.Clone(c.Payload)
-		p.structure = append(p.structure, c)
+		p.structure, p.Ahead = append(p.structure, c), true
 		return p.passOn(c)
 	}
 	rival := p.waiting[slot]
@@ -127,7 +130,7 @@ func (s *Shard) apply(p *problem) error {
 		return nil
 	}
 	p.Version++
-	p.Progress.Converged = false
+	p.Progress.Converged, p.Ahead = false, false
 	return p.passOn()
 }
 
@@ -146,7 +149,13 @@ func (s *Shard) search(p *problem, budget Budget) (time.Duration, error) {
 }
 
 func (s *Shard) publish(p *problem) {
-	r := result.New(s.cfg.ProblemName, s.cfg.AlgorithmName, p.data, p.optimizer.Front(s.cfg.FrontSize), p.Progress)
+	var front optim.Front
+	if publisher, ok := p.optimizer.(optim.Publisher); ok {
+		front = publisher.Publish(s.cfg.FrontSize, p.Version)
+	} else {
+		front = p.optimizer.Front(s.cfg.FrontSize)
+	}
+	r := result.New(s.cfg.ProblemName, s.cfg.AlgorithmName, p.data, front, p.Progress)
 	p.sequence++
 	s.revision++
 	r.Key, r.Epoch, r.Sequence, r.Version, r.ChangesApplied = p.key, s.epoch, p.sequence, p.Version, p.Applied

@@ -1,0 +1,96 @@
+package dispatch
+
+import (
+	"math"
+	"slices"
+)
+
+// Estimate is the assumptions that give distance and time from coordinates alone.
+// The zero value is not valid; the tags give the defaults of a job file.
+type Estimate struct {
+	Detour       float64 `json:"detour" default:"1.3" min:"1" max:"100" doc:"Length of the road between two stops, as a multiple of the straight line."`
+	Speed        float64 `json:"speed" default:"25" min:"1" max:"1000" doc:"Speed on the first 5 km of a leg, in km/h."`
+	HighwaySpeed float64 `json:"highway_speed" default:"60" min:"1" max:"1000" doc:"Speed on the rest of a leg, in km/h."`
+}
+
+// Metres estimates the road between two points, given as longitude and latitude.
+func (e Estimate) Metres(a, b [2]float64) float64 { return math.Round(e.Detour * greatCircle(a, b)) }
+
+// Seconds estimates the time to drive a road.
+func (e Estimate) Seconds(metres float64) float64 {
+	const inTown, kmh = 5000, 1 / 3.6
+	return math.Round(min(metres, inTown)/(e.Speed*kmh) + max(metres-inTown, 0)/(e.HighwaySpeed*kmh))
+}
+
+// greatCircle is the haversine formula, in metres.
+func greatCircle(a, b [2]float64) float64 {
+	const earthRadius, radian = 6_371_008.8, math.Pi / 180
+	north, east := math.Sin((b[1]-a[1])*radian/2), math.Sin((b[0]-a[0])*radian/2)
+	h := north*north + math.Cos(a[1]*radian)*math.Cos(b[1]*radian)*east*east
+	return 2 * earthRadius * math.Asin(math.Sqrt(min(h, 1)))
+}
+
+// LooksSwapped reports whether a point is far from all the others, and ten times
+// nearer to one with its longitude and latitude exchanged.
+func LooksSwapped(at [2]float64, others [][2]float64) bool {
+	const far = 200_000 // metres
+	asGiven, swapped := math.Inf(1), math.Inf(1)
+	for _, other := range others {
+		if asGiven = min(asGiven, greatCircle(at, other)); asGiven < far {
+			return false
+		}
+		swapped = min(swapped, greatCircle([2]float64{at[1], at[0]}, other))
+	}
+	return math.Abs(at[0]) <= 90 && swapped < min(asGiven/10, far)
+}
+
+func (p *Problem) straightLine(a, b [2]float64) float64 {
+	if p.def.Geographic {
+		return greatCircle(a, b)
+	}
+	return math.Hypot(a[0]-b[0], a[1]-b[1])
+}
+
+// measureRates takes the median over a sample of the legs. It must run on the
+// costs as loaded: a snapshot keeps only the last update of each.
+func (p *Problem) measureRates() []float64 {
+	if p.def.Coordinates == nil || p.def.Estimate != nil {
+		return nil
+	}
+	const rows, perRow = 16, 16
+	n, rates := p.def.Stops, make([]float64, len(p.def.Matrices))
+	for k := range rates {
+		var sample []float64
+		for i := range rows * perRow {
+			from := i / perRow * n / rows
+			to := (from + 1 + i%perRow*n/perRow) % n
+			if rate := p.loaded.Cost(k, from, to) / p.straightLine(p.def.Coordinates[from], p.def.Coordinates[to]); rate <= maxCost {
+				sample = append(sample, rate)
+			}
+		}
+		if slices.Sort(sample); len(sample) > 0 {
+			rates[k] = sample[len(sample)/2]
+		}
+	}
+	return rates
+}
+
+// guess estimates a leg of an added stop.
+func (p *Problem) guess(objective int, from, to *[2]float64) float64 {
+	switch e := p.def.Estimate; {
+	case from == nil || to == nil:
+		return math.Inf(1)
+	case e != nil && objective == timeObjective:
+		return e.Seconds(e.Metres(*from, *to))
+	case e != nil:
+		return e.Metres(*from, *to)
+	}
+	cost := p.rates[objective] * p.straightLine(*from, *to)
+	if !(cost <= maxCost) {
+		return math.Inf(1)
+	}
+	if cost >= 100 { // whole numbers read better, and add up exactly
+		return math.Round(cost)
+	}
+	return cost
+}

@@ -1,0 +1,291 @@
+package dispatch
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/driftfront/driftfront/internal/spell"
+	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/optim/route"
+)
+
+// MaxName is the most bytes of a stop's name.
+const MaxName = 200
+
+const (
+	maxIDs     = 1_000_000
+	maxService = 7 * 24 * 3600
+	maxFactor  = 1000
+	maxCost    = 1e100 // as in package route
+	maxPlane   = 1e12  // of a coordinate
+)
+
+// Action is what an Event does.
+type Action string
+
+// The actions.
+const (
+	// Add makes a new stop, with the next id.
+	Add Action = "add"
+	// Remove takes a stop off the route.
+	Remove Action = "remove"
+	// Served makes a stop the vehicle's position, where the route now starts.
+	Served Action = "served"
+	// Close forbids a road, whatever its costs, until Reopen.
+	Close  Action = "close"
+	Reopen Action = "reopen"
+	// Slow multiplies a road's time by a factor, in place of any earlier one.
+	Slow Action = "slow"
+)
+
+// Event is a change to the stops or the roads. It names stops, in any letter case.
+type Event struct {
+	Action Action
+	// Stop is for Add, Remove and Served. An added stop without a name goes by its id.
+	Stop string
+	// From and To are for Close, Reopen and Slow.
+	From, To string
+	// BothWays makes the road, or each of the Legs, stand for the way back too.
+	BothWays bool
+	Factor   float64
+
+	// At places an added stop, as x and y, so that the legs not given can be
+	// estimated. Without it they are missing roads.
+	At *[2]float64
+	// Service is the time spent at an added stop; nil is the problem's default.
+	Service *float64
+	Legs    []Leg
+}
+
+// Leg has a cost for each objective. An empty From or To is the added stop.
+type Leg struct {
+	From, To string
+	Costs    []float64
+}
+
+func (e Event) onRoad() bool { return e.Action == Close || e.Action == Reopen || e.Action == Slow }
+
+func isEvent(change optim.Change) bool {
+	_, ok := change.(Event)
+	return ok
+}
+
+// Key is equal for names that differ only in letter case, spacing or Unicode form.
+func Key(name string) string {
+	return strings.ToLower(strings.Join(strings.Fields(norm.NFKC.String(name)), " "))
+}
+
+// find returns the newest stop of a name, active or not.
+func (p *Problem) find(name string) (int, error) {
+	if id, ok := p.byName[Key(name)]; ok {
+		return id, nil
+	}
+	if p.def.Names == nil {
+		return 0, fmt.Errorf("unknown stop %.60q: the loaded stops have no names, and go by their ids, 0 to %d", name, p.def.Stops-1)
+	}
+	var names []string
+	for _, s := range p.stops {
+		if s.status == active {
+			names = append(names, s.name)
+		}
+	}
+	if near := spell.Nearest(name, names); near != "" {
+		return 0, fmt.Errorf("unknown stop %.60q: did you mean %q?", name, near)
+	}
+	return 0, fmt.Errorf("unknown stop %.60q", name)
+}
+
+// Find returns the id of the active stop with a name.
+func (p *Problem) Find(name string) (int, error) {
+	id, err := p.find(name)
+	switch {
+	case err != nil:
+		return 0, err
+	case p.stops[id].status == served:
+		return 0, fmt.Errorf("%q has been served", p.stops[id].name)
+	case p.stops[id].status == removed:
+		return 0, fmt.Errorf("%q has been removed", p.stops[id].name)
+	}
+	return id, nil
+}
+
+func (p *Problem) findRoad(e Event) (r road, err error) {
+	if r.From, err = p.find(e.From); err != nil {
+		return r, fmt.Errorf("from: %w", err)
+	}
+	if r.To, err = p.find(e.To); err != nil {
+		return r, fmt.Errorf("to: %w", err)
+	}
+	if r.From == r.To {
+		return r, fmt.Errorf("from and to are both %q: a road joins two stops", p.stops[r.From].name)
+	}
+	return r, nil
+}
+
+func (p *Problem) checkEvent(e Event) (optim.Slot, error) {
+	switch e.Action {
+	case Add:
+		_, _, err := p.newStop(e)
+		return optim.Structural, err
+	case Served:
+		_, err := p.Find(e.Stop)
+		return optim.Structural, err
+	case Remove:
+		id, err := p.Find(e.Stop)
+		if err == nil && (id == p.start || id == p.end) {
+			err = fmt.Errorf("%q cannot be removed: the route starts or ends there", p.stops[id].name)
+		}
+		return optim.Structural, err
+	case Close, Reopen, Slow:
+		r, err := p.findRoad(e)
+		switch {
+		case err != nil:
+			return 0, err
+		case e.Action == Slow && !(e.Factor > 0 && e.Factor <= maxFactor):
+			return 0, fmt.Errorf("factor %g must be above 0 and at most %d", e.Factor, maxFactor)
+		case e.BothWays: // it would need two slots
+			return optim.Structural, nil
+		case e.Action == Slow:
+			return slot(delaySlots, r), nil
+		}
+		return slot(closureSlots, r), nil
+	}
+	return 0, fmt.Errorf("unknown event %.40q", e.Action)
+}
+
+// applyEvent returns the roads whose costs it may have changed.
+func (p *Problem) applyEvent(e Event) (touched []road) {
+	p.described = nil
+	id := p.byName[Key(e.Stop)]
+	switch e.Action {
+	case Add:
+		s, legs, _ := p.newStop(e) // it passed Check
+		p.byName[Key(s.name)], p.stops = len(p.stops), append(p.stops, s)
+		for r, costs := range legs {
+			for k, cost := range costs {
+				p.given[cell{k, r}] = cost
+			}
+		}
+	case Remove:
+		p.stops[id].status = removed
+	case Served:
+		if p.start != id && p.start != p.end {
+			p.stops[p.start].status = served
+		}
+		p.start = id
+	default:
+		r, _ := p.findRoad(e) // it passed Check
+		touched = ways(r, e.BothWays)
+	}
+	for _, r := range touched {
+		switch {
+		case e.Action == Close:
+			p.closed[r] = true
+		case e.Action == Reopen:
+			delete(p.closed, r)
+		case e.Factor == 1:
+			delete(p.slowed, r)
+		default:
+			p.slowed[r] = e.Factor
+		}
+	}
+	return touched
+}
+
+func checkService(seconds float64) error {
+	if !(seconds >= 0 && seconds <= maxService) {
+		return fmt.Errorf("a service time of %g s is not between 0 and a week", seconds)
+	}
+	return nil
+}
+
+// newStop returns the stop that an Add makes, and its known legs.
+func (p *Problem) newStop(e Event) (s stop, legs map[road][]float64, err error) {
+	s = stop{name: cmp.Or(strings.TrimSpace(e.Stop), strconv.Itoa(len(p.stops))), service: p.def.DefaultService}
+	if e.Service != nil {
+		s.service = *e.Service
+	}
+	if e.At != nil && p.def.Coordinates != nil {
+		s.at = new(*e.At)
+	}
+	others := p.activeStops()
+	switch id, known := p.byName[Key(s.name)]; {
+	case len(s.name) > MaxName:
+		err = fmt.Errorf("the name is longer than the limit of %d bytes", MaxName)
+	case known && p.stops[id].status == active:
+		err = fmt.Errorf("%q is on the route already: give the new stop another name", s.name)
+	case len(p.stops) == maxIDs:
+		err = fmt.Errorf("the problem has had its limit of %d stops", maxIDs)
+	case s.at == nil && len(e.Legs) == 0 && p.def.Coordinates == nil:
+		err = errors.New("add needs legs: the loaded stops have no coordinates to estimate them from")
+	case s.at == nil && len(e.Legs) == 0:
+		err = errors.New("add needs latitude and longitude, or legs")
+	default:
+		err = cmp.Or(checkService(s.service), p.checkPlace(s.at), route.CheckSize(len(others)+1, len(p.def.Matrices)))
+	}
+	if err != nil {
+		return s, nil, err
+	}
+	if legs, err = p.knownLegs(e, s.name); err != nil {
+		return s, nil, err
+	}
+	for _, other := range others {
+		s.guessed = s.guessed || s.at != nil && (legs[road{other, len(p.stops)}] == nil || legs[road{len(p.stops), other}] == nil)
+	}
+	return s, legs, nil
+}
+
+func (p *Problem) checkPlace(at *[2]float64) error {
+	switch {
+	case at == nil:
+		return nil
+	case !p.def.Geographic && math.Abs(at[0]) <= maxPlane && math.Abs(at[1]) <= maxPlane:
+		return nil
+	case !p.def.Geographic || !(math.Abs(at[0]) <= 180 && math.Abs(at[1]) <= 90):
+		return fmt.Errorf("latitude %g and longitude %g are out of range", at[1], at[0])
+	case LooksSwapped(*at, p.def.Coordinates):
+		return fmt.Errorf("latitude %g and longitude %g look swapped: that is far from every stop, and the other way round it is among them", at[1], at[0])
+	}
+	return nil
+}
+
+func (p *Problem) knownLegs(e Event, name string) (map[road][]float64, error) {
+	id, legs := len(p.stops), map[road][]float64{}
+	end := func(other string) (int, error) {
+		if other == "" || Key(other) == Key(name) {
+			return id, nil
+		}
+		return p.find(other)
+	}
+	for i, leg := range e.Legs {
+		from, errFrom := end(leg.From)
+		to, errTo := end(leg.To)
+		err := cmp.Or(errFrom, errTo)
+		switch {
+		case err != nil:
+		case (from == id) == (to == id):
+			err = errors.New("it must join the new stop and one other")
+		case len(leg.Costs) != len(p.def.Matrices):
+			err = fmt.Errorf("it has %d costs, and the problem %d objectives", len(leg.Costs), len(p.def.Matrices))
+		}
+		for _, cost := range leg.Costs {
+			if err == nil {
+				_, err = p.loaded.Check(route.Update{Matrix: "0", Cost: cost})
+			}
+		}
+		if err != nil {
+			return nil, fmt.Errorf("leg %d: %w", i+1, err)
+		}
+		legs[road{from, to}] = leg.Costs
+		if back := (road{to, from}); e.BothWays && legs[back] == nil {
+			legs[back] = leg.Costs
+		}
+	}
+	return legs, nil
+}

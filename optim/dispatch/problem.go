@@ -1,0 +1,343 @@
+// Package dispatch plans one vehicle's day: named stops that are added, removed
+// and served, roads that close or slow down, a depot, an end and service times.
+//
+// It is a layer over package route, to which it gives the stops that are left as
+// a closed tour. While none of this is used, that tour is the problem as loaded.
+package dispatch
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/optim/route"
+)
+
+// timeObjective is the matrix that slow roads and service times add to.
+const timeObjective = 1
+
+// Definition describes a problem as loaded.
+type Definition struct {
+	route.Definition
+	// Names has a name for each stop, no two with the same Key. If it is nil, a
+	// stop's name is its id in decimal.
+	Names []string
+	// Units has one for each matrix, "" if unknown. It may be nil.
+	Units []string
+	// Geographic says that Coordinates are longitude and latitude.
+	Geographic bool
+	// Estimated says that some of the costs are estimates.
+	Estimated bool
+	// Estimate gives the legs of added stops. If it is nil, they cost as much
+	// for their length as the loaded legs do.
+	Estimate *Estimate
+	// Service holds the time spent at each stop, or is nil for DefaultService.
+	Service        []float64
+	DefaultService float64
+
+	// Depot names the stop where the route starts; "" is the first.
+	Depot string
+	// End names the stop where it ends. Without one it returns to the depot or,
+	// if Open, ends wherever is best.
+	End  string
+	Open bool
+	// MinGain is what a route must save to replace the published one: the sum
+	// over the objectives of the fractions saved. With 0 no route is held on to.
+	MinGain float64
+	// Warnings go into the details of every front.
+	Warnings []string
+}
+
+type status int
+
+const (
+	active status = iota
+	served
+	removed
+)
+
+type stop struct {
+	name    string
+	at      *[2]float64
+	service float64
+	status  status
+	guessed bool // it was added, and some of its legs are estimates
+}
+
+type road struct{ From, To int }
+
+type cell struct {
+	objective int
+	road
+}
+
+// anywhere is the end of a route that may end at any stop.
+const anywhere = -1
+
+// Problem is a route through the active stops, with one objective for each
+// matrix. Its variables are their ids in visiting order. Ids count from 0 as
+// loaded, go on with each added stop, and are never reused. It takes changes of
+// type Event, and all that its route.Problem takes.
+type Problem struct {
+	def    Definition
+	loaded *route.Problem // the loaded stops, with the updates to their legs
+	rates  []float64      // each objective's cost for a unit of straight line
+
+	stops      []stop
+	byName     map[string]int // the newest stop of each name
+	start, end int
+	given      map[cell]float64 // the known legs of added stops
+	closed     map[road]bool
+	slowed     map[road]float64
+
+	layout
+	described map[string]any // the details that only events change, or nil
+}
+
+var _ optim.Searchable = (*Problem)(nil)
+
+// New checks def and returns its problem.
+func New(def Definition) (*Problem, error) {
+	loaded, err := route.New(def.Definition)
+	if err != nil {
+		return nil, err
+	}
+	if def.Units == nil {
+		def.Units = make([]string, len(def.Matrices))
+	}
+	switch {
+	case def.Names != nil && len(def.Names) != def.Stops, def.Service != nil && len(def.Service) != def.Stops:
+		return nil, fmt.Errorf("%d names and %d service times for %d stops", len(def.Names), len(def.Service), def.Stops)
+	case len(def.Units) != len(def.Matrices):
+		return nil, fmt.Errorf("%d units for %d objectives", len(def.Units), len(def.Matrices))
+	case def.Estimate != nil && (!def.Geographic || len(def.Matrices) != 2):
+		return nil, errors.New("an estimate gives distance and time, between geographic coordinates")
+	}
+	p := &Problem{
+		def: def, loaded: loaded, stops: make([]stop, def.Stops), byName: make(map[string]int, def.Stops),
+		given: map[cell]float64{}, closed: map[road]bool{}, slowed: map[road]float64{},
+	}
+	for id := range p.stops {
+		if err := p.loadStop(id); err != nil {
+			return nil, err
+		}
+	}
+	if err := p.findEnds(); err != nil {
+		return nil, err
+	}
+	p.rates = p.measureRates()
+	p.lay(p.start == 0 && p.end == 0)
+	return p, nil
+}
+
+func (p *Problem) loadStop(id int) error {
+	s := stop{name: strconv.Itoa(id), service: p.def.DefaultService}
+	if p.def.Names != nil {
+		s.name = p.def.Names[id]
+	}
+	if p.def.Coordinates != nil {
+		s.at = &p.def.Coordinates[id]
+	}
+	if p.def.Service != nil {
+		s.service = p.def.Service[id]
+	}
+	if _, taken := p.byName[Key(s.name)]; taken {
+		return fmt.Errorf("two stops are named %.60q", s.name)
+	}
+	p.stops[id], p.byName[Key(s.name)] = s, id
+	return checkService(s.service)
+}
+
+func (p *Problem) findEnds() (err error) {
+	if p.def.Depot != "" {
+		if p.start, err = p.find(p.def.Depot); err != nil {
+			return fmt.Errorf("depot: %w", err)
+		}
+	}
+	switch {
+	case p.def.End != "":
+		if p.end, err = p.find(p.def.End); err != nil {
+			return fmt.Errorf("end: %w", err)
+		}
+	case p.def.Open:
+		p.end = anywhere
+	default:
+		p.end = p.start
+	}
+	return nil
+}
+
+// Objectives implements optim.Problem.
+func (p *Problem) Objectives() []string { return p.loaded.Objectives() }
+
+// Stops returns the number of ids given out so far.
+func (p *Problem) Stops() int { return len(p.stops) }
+
+// Name returns the name of a stop.
+func (p *Problem) Name(id int) string { return p.stops[id].name }
+
+// Ends returns the stop where the route starts, and the one where it ends, which
+// is -1 if any will do.
+func (p *Problem) Ends() (start, end int) { return p.start, p.end }
+
+// Coordinates returns x and y for every id, or nil if a stop has none.
+func (p *Problem) Coordinates() [][2]float64 {
+	all := slices.Clip(p.def.Coordinates)
+	for _, s := range p.stops[len(all):] {
+		if s.at == nil {
+			return nil
+		}
+		all = append(all, *s.at)
+	}
+	return all
+}
+
+// Cost returns the current cost of a leg in one objective, without service time.
+// It is +Inf if the road is missing or closed.
+func (p *Problem) Cost(objective, from, to int) float64 {
+	r := road{from, to}
+	if p.closed[r] {
+		return math.Inf(1)
+	}
+	cost := p.usualCost(objective, from, to)
+	if factor, ok := p.slowed[r]; ok && objective == timeObjective && cost <= maxCost {
+		return min(cost*factor, maxCost)
+	}
+	return cost
+}
+
+// usualCost is a leg's cost but for closures and delays.
+func (p *Problem) usualCost(objective, from, to int) float64 {
+	if from < p.def.Stops && to < p.def.Stops {
+		return p.loaded.Cost(objective, from, to)
+	}
+	if cost, ok := p.given[cell{objective, road{from, to}}]; ok || from == to {
+		return cost
+	}
+	return p.guess(objective, p.stops[from].at, p.stops[to].at)
+}
+
+// Slots have their top bit set, and so differ from those of package route.
+const (
+	closureSlots = route.MaxObjectives + iota
+	delaySlots
+)
+
+func slot(kind int, r road) optim.Slot { return 1<<63 | optim.Slot(kind<<48|r.From<<24|r.To) }
+
+// toAdded reports whether an update is beyond what the loaded problem can judge.
+func (p *Problem) toAdded(u route.Update) bool {
+	return len(p.stops) > p.def.Stops && max(u.From, u.To) >= p.def.Stops
+}
+
+// Check implements optim.Problem.
+func (p *Problem) Check(change optim.Change) (optim.Slot, error) {
+	if e, ok := change.(Event); ok {
+		return p.checkEvent(e)
+	}
+	u, ok := change.(route.Update)
+	if !ok || !p.toAdded(u) {
+		return p.loaded.Check(change)
+	}
+	if min(u.From, u.To) < 0 || max(u.From, u.To) >= len(p.stops) {
+		return 0, fmt.Errorf("x %d or y %d is out of range: stops are 0 to %d", u.From, u.To, len(p.stops)-1)
+	}
+	if _, err := p.loaded.Check(route.Update{Matrix: u.Matrix, Cost: u.Cost}); err != nil {
+		return 0, err
+	}
+	if p.def.Mirror && u.From > u.To {
+		u.From, u.To = u.To, u.From
+	}
+	return slot(p.loaded.MatrixIndex(u.Matrix), road{u.From, u.To}), nil
+}
+
+// Apply implements optim.Problem.
+func (p *Problem) Apply(changes []optim.Change) {
+	inner, _ := p.apply(changes)
+	p.tour.Apply(inner)
+}
+
+// apply returns the changes that the inner tour has yet to take, or that it has
+// been laid out anew.
+func (p *Problem) apply(changes []optim.Change) (inner []optim.Change, relaid bool) {
+	if p.asLoaded() && !slices.ContainsFunc(changes, isEvent) {
+		return changes, false
+	}
+	var forLoaded []optim.Change
+	var touched []road
+	relaid, modelled := p.asLoaded(), false
+	for _, change := range changes {
+		switch c := change.(type) {
+		case Event:
+			touched, relaid = append(touched, p.applyEvent(c)...), relaid || !c.onRoad()
+		case route.Update:
+			roads := ways(road{c.From, c.To}, p.def.Mirror)
+			if touched = append(touched, roads...); !p.toAdded(c) {
+				forLoaded = append(forLoaded, change)
+			} else if c.From != c.To {
+				for _, r := range roads {
+					p.given[cell{p.loaded.MatrixIndex(c.Matrix), r}] = c.Cost
+				}
+			}
+		default:
+			forLoaded, modelled = append(forLoaded, change), true
+		}
+	}
+	p.loaded.Apply(forLoaded)
+	if relaid {
+		p.lay(false)
+		return nil, true
+	}
+	if modelled {
+		touched = p.allRoads()
+	}
+	return p.updates(touched), false
+}
+
+func ways(r road, both bool) []road {
+	if both {
+		return []road{r, {r.To, r.From}}
+	}
+	return []road{r}
+}
+
+// Space implements optim.Searchable.
+func (p *Problem) Space() optim.Space {
+	return optim.Space{Permutation: p.activeStops(), Cyclic: true}
+}
+
+// Evaluate implements optim.Problem. It takes the active stops in any order, and
+// scores the route that begins at the start and has a fixed end moved to the last
+// place; the solution's variables are that route. The second objective includes
+// the service times.
+func (p *Problem) Evaluate(variables []float64) (optim.Solution, error) {
+	inner := variables
+	if !p.asLoaded() {
+		if want := len(p.activeStops()); len(variables) != want {
+			return optim.Solution{}, fmt.Errorf("the route has %d stops, the problem %d", len(variables), want)
+		}
+		seen := make(map[float64]bool, len(variables))
+		for _, v := range variables {
+			if !p.isActive(v) || seen[v] {
+				return optim.Solution{}, fmt.Errorf("the route must list each active stop once: %g does not fit", v)
+			}
+			seen[v] = true
+		}
+		first := slices.Index(variables, float64(p.start))
+		inner = p.inward(slices.Concat(variables[first:], variables[:first]))
+	}
+	s, err := p.tour.Evaluate(inner)
+	if err != nil {
+		return s, err
+	}
+	s.Variables = p.outward(inner)
+	s.Objectives[timeObjective] += p.service
+	return s, nil
+}
+
+func (p *Problem) isActive(id float64) bool {
+	return id == math.Trunc(id) && id >= 0 && id < float64(len(p.stops)) && p.stops[int(id)].status == active
+}
