@@ -44,3 +44,9 @@ func Amount(v float64, unit string) string {
 	}
 	return strings.TrimSpace(Number(v) + " " + unit)
 }
+
+// Elapsed writes seconds as h:mm:ss, which spreadsheets take for a duration.
+func Elapsed(seconds float64) string {
+	whole := math.Round(seconds)
+	return fmt.Sprintf("%.0f:%02.0f:%02.0f", math.Floor(whole/3600), math.Floor(math.Mod(whole, 3600)/60), math.Mod(whole, 60))
+}

@@ -53,7 +53,10 @@ func (p *Problem) describe(front optim.Front) map[string]any {
 	}
 	stops := front.Variables[front.Recommended]
 	if p.def.Units[timeObjective] == units.Seconds || p.def.Units[timeObjective] == "" && strings.EqualFold(p.Objectives()[timeObjective], "time") {
-		details["arrivals"] = p.arrivals(stops)
+		details["arrivals"] = p.running(timeObjective, stops)
+	}
+	if p.def.Units[0] == units.Metres {
+		details["distances"] = p.running(0, stops)
 	}
 	if p.def.Model != nil {
 		loaded := slices.DeleteFunc(ints(stops), func(id int) bool { return id >= p.def.Stops })
@@ -94,16 +97,19 @@ func (p *Problem) listRoads(roads []road) [][2]int {
 	return list
 }
 
-// arrivals counts from the moment the vehicle leaves the first stop.
-func (p *Problem) arrivals(stops []float64) []float64 {
-	arrivals := make([]float64, len(stops))
-	var clock float64
+// running returns an objective's total on arrival at each stop, from the moment
+// the vehicle leaves the first.
+func (p *Problem) running(objective int, stops []float64) []float64 {
+	totals := make([]float64, len(stops))
+	var sum float64
 	for i := 1; i < len(stops); i++ {
-		clock += p.Cost(timeObjective, int(stops[i-1]), int(stops[i]))
-		arrivals[i] = math.Round(clock*1000) / 1000
-		clock += p.stops[int(stops[i])].service
+		sum += p.Cost(objective, int(stops[i-1]), int(stops[i]))
+		totals[i] = math.Round(sum*1000) / 1000
+		if objective == timeObjective {
+			sum += p.stops[int(stops[i])].service
+		}
 	}
-	return arrivals
+	return totals
 }
 
 // nameUnreachable restates the tour's proof that it is impossible, which speaks
