@@ -11,7 +11,7 @@ import (
 	"github.com/driftfront/driftfront/transforms"
 )
 
-// Check reaches the brokers that the job names, and makes missing output topics.
+// Check reaches the servers that the job names, and makes missing output topics.
 func (j *Job) Check(ctx context.Context) error {
 	for _, n := range j.nodes {
 		if t, ok := n.transform.(interface{ Check(context.Context) error }); ok {
@@ -23,7 +23,7 @@ func (j *Job) Check(ctx context.Context) error {
 	return nil
 }
 
-// Build returns the job's pipeline, to be run once. It locks the snapshot folders
+// Build returns the job's pipeline, to be run once. It claims the snapshot locations
 // and, if all is well, removes the output that the job asks to overwrite.
 func (j *Job) Build() (*beam.Pipeline, error) { return j.build(false) }
 

@@ -10,8 +10,9 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/state"
 
 	"github.com/driftfront/driftfront/internal/control"
+	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/internal/sink"
-	"github.com/driftfront/driftfront/transforms/internal/snapshot"
+	"github.com/driftfront/driftfront/internal/store"
 )
 
 func init() {
@@ -26,7 +27,7 @@ func init() {
 // Without it, snapshots are committed as they are taken.
 func (f *Fronts) CommitAfter(s beam.Scope, receipts ...beam.PCollection) {
 	s = s.Scope(f.fn.Name + ".Commit")
-	fn := &commitFn{Job: f.fn.Job, Folder: f.folder, Sinks: map[string][]string{}, Ledger: state.MakeValueState[[]byte]("ledger")}
+	fn := &commitFn{Job: f.fn.Job, Location: f.location, Sinks: map[string][]string{}, Ledger: state.MakeValueState[[]byte]("ledger")}
 	var notes []beam.PCollection
 	for _, col := range receipts {
 		if r := sink.ReceiptsOf(s, col); r.Of.Durable && r.Of.Transform == f.fn.Name {
@@ -102,9 +103,23 @@ func (l *ledger) add(note ledger, sinks map[string][]string) (ready []checkpoint
 }
 
 type commitFn struct {
-	Job, Folder string
-	Sinks       map[string][]string // by stream
-	Ledger      state.Value[[]byte]
+	Job      string
+	Location []byte
+	Sinks    map[string][]string // by stream
+	Ledger   state.Value[[]byte]
+}
+
+func (fn *commitFn) commit(c checkpoint) error {
+	at, err := settings.Unpack[store.Location](fn.Location)
+	if err != nil {
+		return err
+	}
+	job := control.Find(fn.Job)
+	snapshots, err := snapshotsOf(job, at, c.Shard)
+	if err != nil {
+		return err
+	}
+	return snapshots.Commit(job.Aborted(), c.Name)
 }
 
 func (fn *commitFn) ProcessElement(sp state.Provider, _ string, element []byte) error {
@@ -120,7 +135,7 @@ func (fn *commitFn) ProcessElement(sp state.Provider, _ string, element []byte) 
 		return err
 	}
 	for _, c := range l.add(note, fn.Sinks) {
-		if err := snapshot.Of(fn.Folder, c.Shard).Commit(c.Name); err != nil {
+		if err := fn.commit(c); err != nil {
 			return control.Find(fn.Job).Fail(fmt.Errorf("committing a snapshot: %w", err))
 		}
 	}

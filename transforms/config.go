@@ -13,6 +13,7 @@ import (
 	"github.com/driftfront/driftfront/internal/control"
 	"github.com/driftfront/driftfront/internal/preference"
 	"github.com/driftfront/driftfront/internal/settings"
+	"github.com/driftfront/driftfront/internal/store"
 	"github.com/driftfront/driftfront/optim"
 	"github.com/driftfront/driftfront/transforms/internal/shard"
 )
@@ -48,10 +49,19 @@ type OptimizeConfig struct {
 	Step            time.Duration     `json:"step" min:"0s" doc:"In replay, the event time that one step covers. By default a step is a distinct time, or a file without times."`
 	Settle          Budget            `json:"settle" default:"200ms" doc:"The search after each replay step, and after the input ends: a duration, or a number of evaluations, which repeats exactly."`
 	PublishEvery    time.Duration     `json:"publish_every" default:"250ms" min:"10ms" doc:"In live mode, the least time between results that only improve on the last."`
-	Snapshot        string            `json:"snapshot" path:"true" doc:"A folder for snapshots. A job that has one resumes where it stopped."`
+	Snapshot        string            `json:"snapshot" path:"or-url" doc:"Where snapshots go: a folder, s3://BUCKET/PREFIX or kafka://HOST:PORT/TOPIC. A job that has them resumes where it stopped."`
+	SnapshotAccess  SnapshotAccess    `json:"snapshot_access" doc:"How to reach the snapshots' bucket or topic."`
 	SnapshotEvery   time.Duration     `json:"snapshot_every" default:"2s" min:"10ms" doc:"The least time between snapshots. Large ones are spaced to take a twentieth of the time."`
 	Keys            []string          `json:"keys" doc:"Keeps a copy of the problem for each key. A change picks its copy by the Kafka header or the column named key. By default there is one, without a key."`
 	Shards          int               `json:"shards" default:"1" min:"1" max:"256" doc:"The groups that the keys are dealt into, which a runner may run in parallel."`
+}
+
+// SnapshotAccess has the fields Endpoint, Region and Role for a bucket, and TLS and
+// SASL as in package kafkaio.
+type SnapshotAccess = store.Access
+
+func (c OptimizeConfig) location() store.Location {
+	return store.Location{Address: c.Snapshot, Access: c.SnapshotAccess}
 }
 
 // Budget is an amount of search: a time or, if not zero, a number of evaluations.
@@ -94,6 +104,12 @@ func (c OptimizeConfig) Validate() error {
 		return settings.Errorf("keys", "%d keys are more than the limit of %d", len(c.Keys), maxKeys)
 	case len(slices.Compact(slices.Sorted(slices.Values(c.Keys)))) < len(c.Keys):
 		return settings.Errorf("keys", "a key is listed twice")
+	case c.Snapshot == "" && c.SnapshotAccess != SnapshotAccess{}:
+		return settings.Errorf("snapshot_access", "there is no snapshot to reach")
+	case c.Snapshot != "":
+		if err := c.location().Check(); err != nil {
+			return &settings.FieldError{Field: "snapshot", Err: err}
+		}
 	}
 	return nil
 }

@@ -38,6 +38,7 @@ type host struct {
 	baseBytes, logBytes int
 	worked, rebaseCost  time.Duration
 
+	stored        snapshot.Shard // if cfg has a location
 	commits       bool
 	snapshots     int64
 	staged        string // the last snapshot's name
@@ -61,9 +62,14 @@ func (h *host) start(job *control.Job, fn *optimizeFn, index int, lastEpoch int6
 		h.pace = job.Pace(fn.Name, h.cfg.Shards)
 		h.pace.Restart(index)
 	}
+	if h.cfg.Snapshot != "" {
+		if h.stored, err = snapshotsOf(job, h.cfg.location(), index); err != nil {
+			return err
+		}
+	}
 	saved, err := shard.Load(base)
 	if saved == nil {
-		saved, err = latestSnapshot(h.cfg, index, func(string, ...any) {}) // the launcher has warned
+		saved, err = latestSnapshot(job, h.cfg.location(), index, func(string, ...any) {}) // the launcher has warned
 	}
 	if err != nil {
 		return err
@@ -87,12 +93,12 @@ func (h *host) start(job *control.Job, fn *optimizeFn, index int, lastEpoch int6
 }
 
 // nextEpoch must not come from Beam's state alone, which rolls back. Without a
-// folder to count in, the clock serves; a replay that does not resume is epoch 1,
+// store to count in, the clock serves; a replay that does not resume is epoch 1,
 // so that it repeats.
 func (h *host) nextEpoch(last int64) (int64, error) {
 	switch {
 	case h.cfg.Snapshot != "":
-		return snapshot.Of(h.cfg.Snapshot, h.index).NextEpoch()
+		return h.stored.NextEpoch(h.job.Aborted())
 	case last == 0 && h.cfg.Mode == Replay:
 		return 1, nil
 	default:
@@ -167,14 +173,13 @@ func (h *host) snapshot() error {
 		return err
 	}
 	h.snapshots++
-	folder := snapshot.Of(h.cfg.Snapshot, h.index)
-	name, err := folder.Stage(h.mark.Epoch, h.snapshots, state)
+	name, err := h.stored.Stage(h.job.Aborted(), h.mark.Epoch, h.snapshots, state)
 	if err != nil {
 		return err
 	}
 	h.savedRevision, h.nextSnapshot = h.shard.Revision(), start.Add(max(h.cfg.SnapshotEvery, savingShare*time.Since(start)))
 	if !h.commits {
-		return folder.Commit(name)
+		return h.stored.Commit(h.job.Aborted(), name)
 	}
 	h.staged = name
 	h.out.checkpoint(checkpoint{Shard: h.index, Name: name, Epoch: h.mark.Epoch, Needs: h.sequences()})
@@ -194,14 +199,14 @@ func (h *host) sequences() map[string]int64 {
 // settled returns a check that all the shard has emitted so far is written and committed.
 func (h *host) settled() func() bool {
 	outlet, streams, epoch := h.job.Outlet(h.cfg.Name), h.sequences(), h.mark.Epoch
-	folder, staged := snapshot.Of(h.cfg.Snapshot, h.index), h.staged
+	stored, staged := h.stored, h.staged
 	return func() bool {
 		for stream, sequence := range streams {
 			if outlet.Lag(stream, epoch, sequence) > 0 {
 				return false
 			}
 		}
-		return staged == "" || folder.Committed(staged)
+		return staged == "" || stored.Committed(h.job.Aborted(), staged)
 	}
 }
 

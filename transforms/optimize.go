@@ -16,6 +16,7 @@ import (
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/internal/sink"
 	"github.com/driftfront/driftfront/internal/source"
+	"github.com/driftfront/driftfront/internal/store"
 	"github.com/driftfront/driftfront/transforms/internal/shard"
 	"github.com/driftfront/driftfront/transforms/internal/snapshot"
 )
@@ -28,7 +29,7 @@ type Fronts struct {
 	Rejected beam.PCollection
 
 	fn          *optimizeFn
-	folder      string
+	location    []byte // a packed store.Location
 	checkpoints beam.PCollection
 }
 
@@ -40,7 +41,7 @@ type Fronts struct {
 // change is ever late: Beam's watermark plays no part. The transform ends when
 // every partition has had its Last batch; without inputs it solves once.
 //
-// With a snapshot folder, Optimize locks it and makes driftfront's sources
+// With a snapshot location, Optimize claims it and makes driftfront's sources
 // resume where the snapshots left off. See also Fronts.CommitAfter.
 func Optimize(s beam.Scope, cfg OptimizeConfig, inputs ...beam.PCollection) (*Fronts, error) {
 	var sources []source.Info
@@ -54,6 +55,10 @@ func Optimize(s beam.Scope, cfg OptimizeConfig, inputs ...beam.PCollection) (*Fr
 		return nil, err
 	}
 	packed, err := settings.Pack(cfg)
+	if err != nil {
+		return nil, err
+	}
+	location, err := settings.Pack(cfg.location())
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +86,7 @@ func Optimize(s beam.Scope, cfg OptimizeConfig, inputs ...beam.PCollection) (*Fr
 	for _, in := range inputs {
 		keyed = append(keyed, beam.ParDo(s, &dealFn{Shards: cfg.Shards}, in))
 	}
-	out := &Fronts{fn: fn, folder: cfg.Snapshot}
+	out := &Fronts{fn: fn, location: location}
 	out.Results, out.Rejected, out.checkpoints = beam.ParDo3(s, fn, beam.Flatten(s, keyed...))
 	describe(s, cfg, out)
 	return out, nil
@@ -113,16 +118,13 @@ type consumer struct {
 
 // subscribe tells the sources where each shard's snapshot left off.
 func subscribe(job *control.Job, cfg OptimizeConfig, sources []source.Info) error {
-	if cfg.Snapshot != "" {
-		lock, err := snapshot.Lock(cfg.Snapshot)
-		if err != nil {
-			return err
-		}
-		job.Own(lock)
+	at, err := settings.Reveal(cfg.location())
+	if err != nil {
+		return err
 	}
 	for index := range cfg.Shards {
 		job.Ending().Expect(consumer{cfg.Name, index})
-		state, err := latestSnapshot(cfg, index, func(format string, args ...any) { job.Warnf(cfg.Name, format, args...) })
+		state, err := latestSnapshot(job, at, index, func(format string, args ...any) { job.Warnf(cfg.Name, format, args...) })
 		if err == nil && state != nil {
 			err = state.Fits(cfg.shard(index, 0))
 		}
@@ -142,11 +144,21 @@ func subscribe(job *control.Job, cfg OptimizeConfig, sources []source.Info) erro
 	return nil
 }
 
-func latestSnapshot(cfg OptimizeConfig, index int, warnf func(string, ...any)) (*shard.State, error) {
-	if cfg.Snapshot == "" {
+// snapshotsOf returns a shard's snapshots, under the job's claim on their location.
+func snapshotsOf(job *control.Job, at store.Location, index int) (snapshot.Shard, error) {
+	lease, err := store.Of(job, at)
+	return snapshot.Of(lease, index), err
+}
+
+func latestSnapshot(job *control.Job, at store.Location, index int, warnf func(string, ...any)) (*shard.State, error) {
+	if at.Address == "" {
 		return nil, nil
 	}
-	data, err := snapshot.Of(cfg.Snapshot, index).Latest(warnf)
+	snapshots, err := snapshotsOf(job, at, index)
+	if err != nil {
+		return nil, err
+	}
+	data, err := snapshots.Latest(job.Aborted(), warnf)
 	if err != nil {
 		return nil, err
 	}

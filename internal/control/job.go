@@ -46,6 +46,12 @@ type Job struct {
 	// Batch says that the runner has no streams: every source must run to its end
 	// in one call. Set it before the pipeline is built.
 	Batch bool
+	// Remote says that the workers are other processes, which may outlive this one.
+	// Set it before the pipeline is built.
+	Remote bool
+	// Detached says that the job runs on after Close, which then leaves its claims
+	// to the workers.
+	Detached bool
 	// Observer may be nil. Set it, and Log, before the pipeline runs.
 	Observer Observer
 	Log

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -67,12 +68,17 @@ func (d *Decoder) setString(text string, f Field, v reflect.Value) error {
 		}
 		text = f.Enum[i]
 	}
-	if f.Path {
+	if f.Path && (!f.URL || !IsURL(text)) {
 		text = d.path(text)
 	}
 	v.SetString(text)
 	return nil
 }
+
+var scheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://`)
+
+// IsURL tells a URL from a path.
+func IsURL(text string) bool { return scheme.MatchString(text) }
 
 // path keeps a trailing slash, which says that a folder is meant.
 func (d *Decoder) path(text string) string {

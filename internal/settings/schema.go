@@ -134,6 +134,8 @@ func (f Field) typeName(t reflect.Type) string {
 		return "map of " + f.typeName(t.Elem())
 	case k == kindChoice, k == kindText:
 		return strings.ToLower(t.Name())
+	case f.URL:
+		return "path or URL"
 	case f.Path:
 		return "path"
 	default:

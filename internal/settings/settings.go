@@ -8,6 +8,7 @@
 //	min:"1" max:"9"  inclusive bounds of a number or duration, or of a list's items
 //	enum:"a,b"       the allowed strings, or a name given to DefineEnum
 //	path:"true"      a string that is a path, relative to the job file
+//	path:"or-url"    the same, unless it begins with a scheme such as s3://
 //	secret:"true"    a string that is kept out of logs and job graphs
 //
 // A field may be a string, bool, number, time.Duration or
@@ -35,6 +36,7 @@ type Field struct {
 	Enum               []string
 	Required           bool
 	Path, Secret       bool
+	URL                bool // a Path may be a URL instead
 	Type               reflect.Type
 
 	index []int
@@ -58,7 +60,7 @@ func Fields(t reflect.Type) []Field {
 			Name: name, Doc: f.Tag.Get("doc"), Default: f.Tag.Get("default"),
 			Min: f.Tag.Get("min"), Max: f.Tag.Get("max"),
 			Required: f.Tag.Get("required") == "true",
-			Path:     f.Tag.Get("path") == "true", Secret: f.Tag.Get("secret") == "true",
+			Path:     f.Tag.Get("path") != "", URL: f.Tag.Get("path") == "or-url", Secret: f.Tag.Get("secret") == "true",
 			Type: f.Type, index: f.Index,
 		}
 		if enum := f.Tag.Get("enum"); enums[enum] != nil {

@@ -4,126 +4,32 @@ package kafkaio
 
 import (
 	"context"
-	"crypto/tls"
-	"crypto/x509"
-	"errors"
 	"fmt"
-	"io"
-	"net"
-	"os"
-	"regexp"
-	"strconv"
 	"strings"
-	"syscall"
-	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"github.com/segmentio/kafka-go"
-	"github.com/segmentio/kafka-go/sasl"
-	"github.com/segmentio/kafka-go/sasl/plain"
-	"github.com/segmentio/kafka-go/sasl/scram"
 
+	"github.com/driftfront/driftfront/internal/kafkaconn"
 	"github.com/driftfront/driftfront/internal/settings"
 )
 
 const (
-	// connectTimeout is how long a job waits at its start for a broker.
-	connectTimeout = 5 * time.Second
-	requestTimeout = 15 * time.Second
-	metadataEvery  = 2 * time.Second
+	connectTimeout = kafkaconn.ConnectTimeout
+	requestTimeout = kafkaconn.RequestTimeout
+	metadataEvery  = kafkaconn.MetadataEvery
 )
 
-// Connection says how to reach a topic.
-type Connection struct {
-	Brokers []string `json:"brokers" required:"true" doc:"Brokers to start from, each as HOST:PORT."`
-	Topic   string   `json:"topic" required:"true" doc:"The topic."`
-	TLS     *TLS     `json:"tls" doc:"Turns on TLS. With {} it trusts the system's certificates."`
-	SASL    *SASL    `json:"sasl" doc:"Turns on SASL authentication."`
-}
+// Connection says how to reach a topic: by its fields Brokers, Topic, TLS and SASL.
+type Connection kafkaconn.Connection
 
-// TLS holds certificates and keys in PEM form.
-type TLS struct {
-	CA         []byte `json:"ca" doc:"Certificates to trust in place of the system's."`
-	Cert       []byte `json:"cert" doc:"The client's certificate, if the broker asks for one."`
-	KeyFile    string `json:"key" path:"true" doc:"The client's private key. It is a secret, so each worker reads it from this path."`
-	ServerName string `json:"server_name" doc:"The name in the broker's certificate, if it is not the broker's host."`
-}
+// TLS holds certificates and keys in PEM form: CA, Cert, KeyFile and ServerName.
+type TLS = kafkaconn.TLS
 
-// SASL holds credentials.
-type SASL struct {
-	Mechanism string `json:"mechanism" default:"plain" enum:"plain,scram-sha-256,scram-sha-512" doc:"How to authenticate."`
-	Username  string `json:"username" required:"true" doc:"The user."`
-	Password  string `json:"password" required:"true" secret:"true" doc:"The password, best given as ${VAR}."`
-}
-
-// addresses also takes the comma-separated list that Kafka's own tools use.
-func (c Connection) addresses() []string {
-	return strings.FieldsFunc(strings.Join(c.Brokers, ","), func(r rune) bool { return r == ',' || r == ' ' })
-}
+// SASL holds credentials: Mechanism, Username and Password.
+type SASL = kafkaconn.SASL
 
 // Validate checks the settings without reaching a broker.
-func (c Connection) Validate() error {
-	if len(c.addresses()) == 0 {
-		return settings.Errorf("brokers", "name at least one")
-	}
-	for _, address := range c.addresses() {
-		_, port, err := net.SplitHostPort(address)
-		if _, badPort := strconv.ParseUint(port, 10, 16); err != nil || badPort != nil || strings.Contains(address, "/") {
-			return settings.Errorf("brokers", "%q is not HOST:PORT, such as localhost:9092", address)
-		}
-	}
-	if !topicName.MatchString(c.Topic) {
-		return settings.Errorf("topic", "%q is not a topic's name, which has up to 249 letters, digits, dots, hyphens and underscores", c.Topic)
-	}
-	if _, err := c.TLS.config(); err != nil {
-		return &settings.FieldError{Field: "tls", Err: err}
-	}
-	return nil
-}
-
-var topicName = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`)
-
-func (t *TLS) config() (*tls.Config, error) {
-	if t == nil {
-		return nil, nil
-	}
-	cfg := &tls.Config{ServerName: t.ServerName, MinVersion: tls.VersionTLS12}
-	if t.CA != nil {
-		if cfg.RootCAs = x509.NewCertPool(); !cfg.RootCAs.AppendCertsFromPEM(t.CA) {
-			return nil, settings.Errorf("ca", "the file holds no certificate in PEM form")
-		}
-	}
-	if (t.Cert == nil) != (t.KeyFile == "") {
-		return nil, errors.New("cert and key go together")
-	}
-	if t.Cert != nil {
-		key, err := settings.ReadFile(t.KeyFile)
-		var pair tls.Certificate
-		if err == nil {
-			pair, err = tls.X509KeyPair(t.Cert, key)
-		}
-		if err != nil {
-			return nil, &settings.FieldError{Field: "key", Err: err}
-		}
-		cfg.Certificates = []tls.Certificate{pair}
-	}
-	return cfg, nil
-}
-
-func (s *SASL) mechanism() (sasl.Mechanism, error) {
-	if s == nil {
-		return nil, nil
-	}
-	hash, ok := map[string]scram.Algorithm{"scram-sha-256": scram.SHA256, "scram-sha-512": scram.SHA512}[s.Mechanism]
-	if !ok {
-		return plain.Mechanism{Username: s.Username, Password: s.Password}, nil
-	}
-	m, err := scram.Mechanism(hash, s.Username, s.Password)
-	if err != nil { // its text quotes the password
-		return nil, errors.New("the user name or password has characters that SCRAM does not allow")
-	}
-	return m, nil
-}
+func (c Connection) Validate() error { return kafkaconn.Connection(c).Validate() }
 
 // client is a kafka.Client with connections of its own.
 type client struct {
@@ -133,11 +39,8 @@ type client struct {
 
 // connect needs c with its secrets resolved.
 func (c Connection) connect() (client, error) {
-	t := &kafka.Transport{ClientID: "driftfront", DialTimeout: connectTimeout - time.Second, MetadataTTL: metadataEvery}
-	var errTLS, errSASL error
-	t.TLS, errTLS = c.TLS.config()
-	t.SASL, errSASL = c.SASL.mechanism()
-	return client{&kafka.Client{Addr: kafka.TCP(c.addresses()...), Transport: t, Timeout: requestTimeout}, t}, errors.Join(errTLS, errSASL)
+	k, transport, err := kafkaconn.Connection(c).Client()
+	return client{k, transport}, err
 }
 
 func (c client) close() { c.transport.CloseIdleConnections() }
@@ -158,7 +61,7 @@ func (c Connection) reach(ctx context.Context, use func(client client, topics []
 	defer cancel()
 	cluster, err := client.Metadata(ctx, &kafka.MetadataRequest{})
 	if err != nil {
-		return fmt.Errorf("cannot reach Kafka at %s: %s", strings.Join(c.addresses(), ", "), explain(err))
+		return fmt.Errorf("cannot reach Kafka at %s: %s", strings.Join(kafkaconn.Connection(c).Addresses(), ", "), explain(err))
 	}
 	var topics []string
 	for _, t := range cluster.Topics {
@@ -167,43 +70,8 @@ func (c Connection) reach(ctx context.Context, use func(client client, topics []
 	return use(client, topics)
 }
 
-// explain puts a client's error into words that say what to check.
-func explain(err error) string {
-	var network *net.OpError
-	switch {
-	case errors.Is(err, kafka.SASLAuthenticationFailed):
-		return "the broker refused the SASL user name or password"
-	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, os.ErrDeadlineExceeded):
-		return "no answer in time"
-	case errors.As(err, &network) && network.Op == "dial":
-		return network.Err.Error()
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET):
-		return "the broker closed the connection; check that the tls and sasl settings are as it expects"
-	}
-	return strings.TrimPrefix(err.Error(), "kafka.(*Client).Metadata: ")
-}
+func explain(err error) string { return kafkaconn.Explain(err) }
 
-// retry repeats an operation until it succeeds, ctx is done, or the broker gives
-// an answer that will not change.
 func retry[T any](ctx context.Context, c Connection, warnf func(string, ...any), operation func() (T, error)) (T, error) {
-	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.MaxInterval = 50*time.Millisecond, 2*time.Second
-	var warned time.Time
-	v, err := backoff.Retry(ctx, func() (T, error) {
-		v, err := operation()
-		var answer kafka.Error
-		if errors.As(err, &answer) && !answer.Temporary() && answer != kafka.BrokerNotAvailable {
-			return v, backoff.Permanent(err)
-		}
-		// A new topic, or a leader that has moved, is no news.
-		if err != nil && ctx.Err() == nil && time.Since(warned) > 10*time.Second && (answer == 0 || pauses.NextBackOff() > time.Second) {
-			warned = time.Now()
-			warnf("Kafka at %s: %s; trying again", strings.Join(c.addresses(), ", "), explain(err))
-		}
-		return v, err
-	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0))
-	if err == nil && !warned.IsZero() {
-		warnf("Kafka is back")
-	}
-	return v, err
+	return kafkaconn.Retry(ctx, kafkaconn.Connection(c), warnf, operation)
 }

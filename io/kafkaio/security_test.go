@@ -35,7 +35,7 @@ func TestTLSAndSASL(t *testing.T) {
 			check(t, err)
 			defer cluster.Close()
 			secure := &TLS{CA: cert, Cert: cert, KeyFile: keyFile}
-			c := Connection{Brokers: cluster.ListenAddrs(), Topic: "t", TLS: secure, SASL: &SASL{mechanism, "me", "hunter2"}}
+			c := Connection{Brokers: cluster.ListenAddrs(), Topic: "t", TLS: secure, SASL: &SASL{Mechanism: mechanism, Username: "me", Password: "hunter2"}}
 
 			result := front(1)
 			check(t, openWriter(t, c, make(chan string, 100)).Write(t.Context(), sink.Message{Result: &result}))
@@ -44,7 +44,7 @@ func TestTLSAndSASL(t *testing.T) {
 			}
 
 			for want, wrong := range map[string]Connection{
-				"SASL":              {TLS: secure, SASL: &SASL{mechanism, "me", "hunter3"}},
+				"SASL":              {TLS: secure, SASL: &SASL{Mechanism: mechanism, Username: "me", Password: "hunter3"}},
 				"unknown authority": {TLS: &TLS{}, SASL: c.SASL},
 				"tls and sasl":      {SASL: c.SASL},
 			} {

@@ -1,79 +1,64 @@
-// Package snapshot keeps the states of a transform's shards in a folder:
+// Package snapshot keeps the states of a transform's shards in a store:
 //
-//	lock                           held by the running job
-//	shard-0/epoch                  the last epoch started
+//	shard-0/epoch                            the last epoch started
 //	shard-0/0000000003-0000000012.snapshot
+//	shard-0/0000000003-0000000012.staged     empty; the snapshot does not count while it is there
 //
-// A state is first staged, and counts only once it is committed.
+// So a state is written once, and is committed by removing its mark.
 package snapshot
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io"
-	"os"
-	"path/filepath"
+	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/gofrs/flock"
+	"github.com/driftfront/driftfront/internal/store"
 )
 
-// A file is the magic line, the format version and the CRC-32 of the state as
+// A blob is the magic line, the format version and the CRC-32 of the state as
 // big-endian 32-bit numbers, and the state.
 const (
 	magic         = "driftfront snapshot\n"
 	formatVersion = 1
 	headerBytes   = len(magic) + 8
 
-	committed = ".snapshot"
-	staged    = ".staged"
+	stateSuffix = ".snapshot"
+	markSuffix  = ".staged"
 	// keep leaves older snapshots to fall back on.
 	keep = 3
 )
 
-// Lock claims the folder, and makes it if need be. The claim ends with the
-// process, however that ends.
-func Lock(folder string) (io.Closer, error) {
-	if err := os.MkdirAll(folder, 0o755); err != nil {
-		return nil, err
-	}
-	lock := flock.New(filepath.Join(folder, "lock"))
-	ok, err := lock.TryLock()
-	if err == nil && !ok {
-		err = fmt.Errorf("another running job keeps its snapshots in %s", folder)
-	}
-	return lock, err
+// Shard is one shard's snapshots.
+type Shard struct {
+	store  store.Store
+	prefix string
 }
 
-// Shard is the folder of one shard's snapshots.
-type Shard string
+// Of returns the snapshots of a shard.
+func Of(s store.Store, shard int) Shard { return Shard{s, "shard-" + strconv.Itoa(shard) + "/"} }
 
-// Of returns the folder of a shard.
-func Of(folder string, shard int) Shard {
-	return Shard(filepath.Join(folder, "shard-"+strconv.Itoa(shard)))
-}
-
-func (s Shard) path(name string) string { return filepath.Join(string(s), name) }
-
-// list returns the names that have the extension, oldest first, without it.
-func (s Shard) list(extension string) ([]string, error) {
-	entries, err := os.ReadDir(string(s))
-	if errors.Is(err, os.ErrNotExist) {
-		return nil, nil
-	}
-	var names []string
-	for _, e := range entries {
-		name, ok := strings.CutSuffix(e.Name(), extension)
-		if _, valid := epochOf(name); ok && valid {
-			names = append(names, name)
+// list returns the names of the states, oldest first.
+func (s Shard) list(ctx context.Context) (committed, staged []string, err error) {
+	blobs, err := s.store.List(ctx, s.prefix)
+	for _, blob := range blobs {
+		name := strings.TrimPrefix(blob, s.prefix)
+		if _, valid := epochOf(name); !valid {
+			continue
+		}
+		if name, ok := strings.CutSuffix(name, markSuffix); ok {
+			staged = append(staged, name)
+		} else if name, ok := strings.CutSuffix(name, stateSuffix); ok {
+			committed = append(committed, name)
 		}
 	}
-	return names, err
+	return slices.DeleteFunc(committed, func(name string) bool { return slices.Contains(staged, name) }), staged, err
 }
 
 func epochOf(name string) (epoch int64, ok bool) {
@@ -83,107 +68,91 @@ func epochOf(name string) (epoch int64, ok bool) {
 }
 
 // NextEpoch returns a number higher than any that it has returned before.
-func (s Shard) NextEpoch() (int64, error) {
-	if err := os.MkdirAll(string(s), 0o755); err != nil {
+func (s Shard) NextEpoch(ctx context.Context) (int64, error) {
+	text, err := s.store.Get(ctx, s.prefix+"epoch")
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return 0, err
 	}
-	// If the file is missing or damaged, the snapshots' names still give a floor.
-	text, _ := os.ReadFile(s.path("epoch"))
+	// If the blob is missing or damaged, the snapshots' names still give a floor.
 	last, _ := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64)
-	names, err := s.list(committed)
+	committed, staged, err := s.list(ctx)
 	if err != nil {
 		return 0, err
 	}
-	for _, name := range names {
+	for _, name := range append(committed, staged...) {
 		epoch, _ := epochOf(name)
 		last = max(last, epoch)
 	}
-	if err := writeSynced(s.path("epoch"+staged), fmt.Appendln(nil, last+1)); err != nil {
-		return 0, err
-	}
-	return last + 1, s.rename("epoch"+staged, "epoch")
+	return last + 1, s.store.Put(ctx, s.prefix+"epoch", fmt.Appendln(nil, last+1))
 }
 
 // Stage writes a state, and returns the name to commit it by.
-func (s Shard) Stage(epoch, number int64, state []byte) (string, error) {
+func (s Shard) Stage(ctx context.Context, epoch, number int64, state []byte) (string, error) {
 	header := binary.BigEndian.AppendUint32([]byte(magic), formatVersion)
 	header = binary.BigEndian.AppendUint32(header, crc32.ChecksumIEEE(state))
 	name := fmt.Sprintf("%010d-%010d", epoch, number)
-	return name, writeSynced(s.path(name+staged), header, state)
+	if err := s.store.Put(ctx, s.prefix+name+markSuffix, nil); err != nil {
+		return "", err
+	}
+	return name, s.store.Put(ctx, s.prefix+name+stateSuffix, append(header, state...))
 }
 
 // Commit makes a staged state the latest snapshot, and removes what that
 // supersedes. To commit a state again, or after a later one, does nothing.
-func (s Shard) Commit(name string) error {
-	if err := s.rename(name+staged, name+committed); err != nil && !errors.Is(err, os.ErrNotExist) {
+func (s Shard) Commit(ctx context.Context, name string) error {
+	if err := s.store.Delete(ctx, s.prefix+name+markSuffix); err != nil {
 		return err
 	}
-	var errs []error
-	for extension, spare := range map[string]int{staged: 0, committed: keep - 1} {
-		names, err := s.list(extension)
-		older, _ := slices.BinarySearch(names, name)
-		for _, old := range names[:max(0, older-spare)] {
-			errs = append(errs, os.Remove(s.path(old+extension)))
-		}
-		errs = append(errs, err)
+	committed, staged, err := s.list(ctx)
+	if err != nil {
+		return err
 	}
-	return errors.Join(errs...)
+	var superseded []string
+	older, _ := slices.BinarySearch(staged, name)
+	for _, old := range staged[:older] {
+		superseded = append(superseded, old+stateSuffix, old+markSuffix) // the mark last, or the state would count
+	}
+	older, _ = slices.BinarySearch(committed, name)
+	for _, old := range committed[:max(0, older-keep+1)] {
+		superseded = append(superseded, old+stateSuffix)
+	}
+	for _, blob := range superseded {
+		if err := s.store.Delete(ctx, s.prefix+blob); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Committed reports whether a state has been committed, and is still kept.
-func (s Shard) Committed(name string) bool {
-	_, err := os.Stat(s.path(name + committed))
-	return err == nil
+func (s Shard) Committed(ctx context.Context, name string) bool {
+	committed, _, err := s.list(ctx)
+	return err == nil && slices.Contains(committed, name)
 }
 
 // Latest returns the newest state that is whole, or nil if there has never been
 // one. It reports the damaged ones that it passes over.
-func (s Shard) Latest(warnf func(format string, args ...any)) ([]byte, error) {
-	names, err := s.list(committed)
-	if err != nil || len(names) == 0 {
+func (s Shard) Latest(ctx context.Context, warnf func(format string, args ...any)) ([]byte, error) {
+	committed, _, err := s.list(ctx)
+	if err != nil || len(committed) == 0 {
 		return nil, err
 	}
-	for _, name := range slices.Backward(names) {
-		path := s.path(name + committed)
-		data, err := os.ReadFile(path)
-		if err != nil {
+	for _, name := range slices.Backward(committed) {
+		blob := s.prefix + name + stateSuffix
+		data, err := s.store.Get(ctx, blob)
+		if err != nil && !errors.Is(err, store.ErrDamaged) {
 			return nil, err
 		}
 		if len(data) >= headerBytes && bytes.HasPrefix(data, []byte(magic)) {
 			version, sum := binary.BigEndian.Uint32(data[len(magic):]), binary.BigEndian.Uint32(data[len(magic)+4:])
 			if version > formatVersion {
-				return nil, fmt.Errorf("%s has format %d, which needs a newer driftfront", path, version)
+				return nil, fmt.Errorf("%s has format %d, which needs a newer driftfront", store.Describe(s.store, blob), version)
 			}
 			if sum == crc32.ChecksumIEEE(data[headerBytes:]) {
 				return data[headerBytes:], nil
 			}
 		}
-		warnf("%s is damaged; trying the snapshot before it", path)
+		warnf("%s is damaged; trying the snapshot before it", store.Describe(s.store, blob))
 	}
-	return nil, fmt.Errorf("every snapshot in %s is damaged: name a new folder to start afresh", s)
-}
-
-func writeSynced(path string, parts ...[]byte) error {
-	f, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	for _, part := range parts {
-		if _, err := f.Write(part); err != nil {
-			return errors.Join(err, f.Close())
-		}
-	}
-	return errors.Join(f.Sync(), f.Close())
-}
-
-// rename is atomic, and lasts once the folder is synced.
-func (s Shard) rename(from, to string) error {
-	if err := os.Rename(s.path(from), s.path(to)); err != nil {
-		return err
-	}
-	dir, err := os.Open(string(s))
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return nil, fmt.Errorf("every snapshot in %s is damaged: name a new location to start afresh", store.Describe(s.store, s.prefix))
 }

@@ -2,9 +2,11 @@ package snapshot
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
+
+	"github.com/driftfront/driftfront/internal/store"
+	"github.com/driftfront/driftfront/internal/storetest"
 )
 
 func must[T any](v T, err error) T {
@@ -14,72 +16,78 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func commit(t *testing.T, s Shard, number int64) string {
-	name := must(s.Stage(1, number, fmt.Append(nil, "state ", number)))
-	if err := s.Commit(name); err != nil {
-		t.Fatal(err)
-	}
-	return s.path(name + committed)
+// state is large enough to need chunks on a topic.
+func state(number int64) []byte { return fmt.Appendf(nil, "%-9000d", number) }
+
+func commit(t *testing.T, s Shard, number int64) (blob string) {
+	name := must(s.Stage(t.Context(), 1, number, state(number)))
+	must(0, s.Commit(t.Context(), name))
+	return s.prefix + name + stateSuffix
 }
 
-func TestOnlyCommittedStatesCount(t *testing.T) {
-	s := Of(t.TempDir(), 0)
-	must(s.NextEpoch())
-	early := must(s.Stage(1, 1, []byte("staged")))
-	if got := must(s.Latest(t.Errorf)); got != nil {
-		t.Fatalf("got %q before any commit", got)
+func TestSnapshotsInAFolderABucketAndABroker(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, fresh func() string) {
+		for name, test := range map[string]func(*testing.T, Shard){
+			"only committed states count":            onlyCommittedStatesCount,
+			"damage falls back and says so":          damageFallsBack,
+			"epochs rise even if their blob is lost": epochsRise,
+		} {
+			t.Run(name, func(t *testing.T) { test(t, Of(must(store.Open(store.Location{Address: fresh()})), 0)) })
+		}
+	})
+}
+
+func onlyCommittedStatesCount(t *testing.T, s Shard) {
+	ctx := t.Context()
+	early := must(s.Stage(ctx, 1, 1, state(1)))
+	if got := must(s.Latest(ctx, t.Errorf)); got != nil || s.Committed(ctx, early) {
+		t.Fatalf("got %.9q before any commit", got)
 	}
-	for number := range int64(10) {
+	for number := range int64(5) {
 		commit(t, s, 2+number)
 	}
-	if err := s.Commit(early); err != nil {
-		t.Fatal(err)
+	must(0, s.Commit(ctx, early))
+	if left := must(s.store.List(ctx, "")); len(left) != keep {
+		t.Errorf("the store has %v", left)
 	}
-	if got, left := must(s.Latest(t.Errorf)), must(os.ReadDir(string(s))); string(got) != "state 11" || len(left) != keep+1 {
-		t.Errorf("got %q, and the folder has %v", got, left)
+	late := must(s.Stage(ctx, 1, 7, state(7)))
+	if got := must(s.Latest(ctx, t.Errorf)); string(got) != string(state(6)) {
+		t.Errorf("got %.9q", got)
+	}
+	if must(0, s.Commit(ctx, late)); !s.Committed(ctx, late) {
+		t.Error("the last commit does not show")
 	}
 }
 
-func TestDamageFallsBackAndSaysSo(t *testing.T) {
-	s := Of(t.TempDir(), 0)
-	must(s.NextEpoch())
+func damageFallsBack(t *testing.T, s Shard) {
+	ctx := t.Context()
 	older, newer := commit(t, s, 1), commit(t, s, 2)
-	data := must(os.ReadFile(newer))
+	data := must(s.store.Get(ctx, newer))
 	data[len(data)-1] ^= 1
-	must(0, os.WriteFile(newer, data, 0o644))
+	must(0, s.store.Put(ctx, newer, data))
 
 	var warning string
 	warnf := func(format string, args ...any) { warning = fmt.Sprintf(format, args...) }
-	if got := must(s.Latest(warnf)); string(got) != "state 1" || !strings.Contains(warning, newer) {
-		t.Errorf("got %q with the warning %q", got, warning)
+	if got := must(s.Latest(ctx, warnf)); string(got) != string(state(1)) || !strings.Contains(warning, s.store.String()+"/"+newer) {
+		t.Errorf("got %.9q with the warning %q", got, warning)
 	}
-	must(0, os.Truncate(older, 5))
-	if _, err := s.Latest(warnf); err == nil {
+	must(0, s.store.Put(ctx, older, data[:5]))
+	if _, err := s.Latest(ctx, warnf); err == nil {
 		t.Error("nothing whole is left, and that passed for a fresh start")
 	}
 	data[len(magic)+3]++
-	must(0, os.WriteFile(newer, data, 0o644))
-	if _, err := s.Latest(warnf); err == nil || !strings.Contains(err.Error(), "newer driftfront") {
+	must(0, s.store.Put(ctx, newer, data))
+	if _, err := s.Latest(ctx, warnf); err == nil || !strings.Contains(err.Error(), "newer driftfront") {
 		t.Errorf("a later format: %v", err)
 	}
 }
 
-func TestEpochsRiseEvenIfTheirFileIsLost(t *testing.T) {
-	s := Of(t.TempDir(), 0)
-	first, second := must(s.NextEpoch()), must(s.NextEpoch())
-	must(0, s.Commit(must(s.Stage(second, 1, nil))))
-	must(0, os.Remove(s.path("epoch")))
-	if third := must(s.NextEpoch()); first != 1 || second != 2 || third != 3 {
+func epochsRise(t *testing.T, s Shard) {
+	ctx := t.Context()
+	first, second := must(s.NextEpoch(ctx)), must(s.NextEpoch(ctx))
+	must(0, s.Commit(ctx, must(s.Stage(ctx, second, 1, nil))))
+	must(0, s.store.Delete(ctx, s.prefix+"epoch"))
+	if third := must(s.NextEpoch(ctx)); first != 1 || second != 2 || third != 3 {
 		t.Errorf("epochs %d, %d, %d", first, second, third)
 	}
-}
-
-func TestOneJobAtATime(t *testing.T) {
-	dir := t.TempDir()
-	first := must(Lock(dir))
-	if _, err := Lock(dir); err == nil {
-		t.Error("a second job got the folder")
-	}
-	first.Close()
-	must(Lock(dir)).Close()
 }

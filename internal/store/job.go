@@ -1,0 +1,53 @@
+package store
+
+import (
+	"sync"
+
+	"github.com/driftfront/driftfront/internal/control"
+)
+
+// held is a job's lease on one location, in this process.
+type held struct {
+	mu    sync.Mutex
+	job   *control.Job
+	lease *Lease
+}
+
+// Of returns the job's lease on a location. The first call claims it, or on a
+// remote worker joins the launcher's claim. Its loss fails the job, and it ends
+// when the job is closed.
+func Of(job *control.Job, at Location) (*Lease, error) {
+	h := control.Part[held](job, at.Address)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if err := job.Aborted().Err(); err != nil || h.lease != nil {
+		return h.lease, err
+	}
+	s, err := Open(at)
+	if err != nil {
+		return nil, err
+	}
+	hold := Join
+	if job.Local {
+		hold = Claim
+	}
+	h.lease, err = hold(job.Aborted(), s, job.ID, ClaimOptions{
+		Shared: job.Remote,
+		Waiting: func() {
+			job.Warnf("snapshot", "the last run did not release %s; waiting %s to see whether it is alive", s, defaultLapse)
+		},
+		Lost: func(err error) { _ = job.Fail(err) },
+	})
+	if err == nil {
+		h.job = job
+		job.Own(h)
+	}
+	return h.lease, err
+}
+
+func (h *held) Close() error {
+	if h.job.Local && !h.job.Detached {
+		return h.lease.Release()
+	}
+	return h.lease.Leave()
+}
