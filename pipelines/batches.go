@@ -2,12 +2,10 @@ package pipelines
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"iter"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -65,9 +63,6 @@ func (j *Job) endless() (endless bool, err error) {
 		default:
 			return false, j.locate(n, fmt.Errorf("%s cannot be read in rounds, which a live job on this runner needs", n.entry.Type.Value))
 		}
-		if slices.ContainsFunc(j.consumers(n), func(c *node) bool { _, ok := c.transform.(optimize); return !ok }) {
-			return false, j.locate(n, errors.New("on this runner a source without end must feed Optimize, whose snapshots keep its place between rounds"))
-		}
 	}
 	return endless, nil
 }
@@ -75,7 +70,7 @@ func (j *Job) endless() (endless bool, err error) {
 // round returns the job as one round runs it. A URL is left out until its next poll is due.
 func (j *Job) round(first bool, scratch string, polled map[string]time.Time) *Job {
 	round, copies := *j, map[*node]*node{}
-	round.nodes = nil
+	round.nodes, round.isRound = nil, true
 	for _, n := range j.nodes {
 		if t, ok := n.transform.(readFromHTTP); ok {
 			if !first && (t.Until == "end" || time.Since(polled[n.name]) < t.Every) {
@@ -91,7 +86,7 @@ func (j *Job) round(first bool, scratch string, polled map[string]time.Time) *Jo
 		policy := func(c fileio.WriteConfig) fileio.WriteConfig {
 			if !first {
 				c.IfExists = fileio.Append
-			} else if t, ok := j.find(n.name).inputs[0].transform.(optimize); ok && t.Snapshot == "" {
+			} else if snapshotOf(j.find(n.name).inputs[0].transform).Address == "" {
 				c.IfExists = cmp.Or(c.IfExists, fileio.Refuse)
 			}
 			return c
@@ -100,6 +95,8 @@ func (j *Job) round(first bool, scratch string, polled map[string]time.Time) *Jo
 		case optimize:
 			t.Mode, t.Snapshot = transforms.CatchUp, cmp.Or(t.Snapshot, filepath.Join(scratch, n.name))
 			n.transform = t
+		case sourceType:
+			n.transform = withSnapshot(t, cmp.Or(snapshotOf(t).Address, filepath.Join(scratch, n.name)))
 		case writeToJSON:
 			n.transform = writeToJSON{policy(t.WriteConfig)}
 		case writeToAvro:

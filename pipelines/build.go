@@ -3,11 +3,14 @@ package pipelines
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/driftfront/driftfront/internal/control"
+	"github.com/driftfront/driftfront/internal/settings"
+	"github.com/driftfront/driftfront/internal/store"
 	"github.com/driftfront/driftfront/transforms"
 )
 
@@ -19,8 +22,30 @@ func (j *Job) Check(ctx context.Context) error {
 				return j.locate(n, err)
 			}
 		}
+		if err := reach(ctx, snapshotOf(n.transform)); err != nil {
+			return j.locate(n, &settings.FieldError{Field: "snapshot", Err: err})
+		}
 	}
 	return nil
+}
+
+// reach tries the server that keeps snapshots, if one does.
+func reach(ctx context.Context, at store.Location) error {
+	if at.IsFolder() {
+		return nil
+	}
+	at, err := settings.Reveal(at)
+	var s store.Store
+	if err == nil {
+		s, err = store.Open(at)
+	}
+	if err == nil {
+		_, err = store.Holder(ctx, s)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
 }
 
 // Build returns the job's pipeline, to be run once. It claims the snapshot locations
@@ -34,13 +59,7 @@ func (j *Job) build(batch bool) (*beam.Pipeline, error) {
 	p, s := beam.NewPipelineWithRoot()
 	job := control.Of(s)
 	job.Batch = batch
-	job.Ending().Known = !slices.ContainsFunc(j.nodes, func(n *node) bool {
-		if _, isSink := n.transform.(sinkType); !isSink {
-			return false
-		}
-		_, accounted := n.inputs[0].transform.(optimize)
-		return !accounted
-	})
+	job.Ending().Known = true
 	release := job.Hold()
 	err := j.expand(s)
 	if err == nil {
@@ -53,11 +72,17 @@ func (j *Job) build(batch bool) (*beam.Pipeline, error) {
 }
 
 func (j *Job) expand(s beam.Scope) (err error) {
+	if j.isRound {
+		beam.Impulse(s) // between two polls a round may have nothing else, and a runner refuses an empty pipeline
+	}
 	batches := map[*node]beam.PCollection{}
 	for _, n := range j.nodes {
 		if t, ok := n.transform.(sourceType); ok {
 			if batches[n], err = t.read(s, n.name, j.demand(n)); err != nil {
 				return j.locate(n, err)
+			}
+			if err := j.forward(s, n, batches[n]); err != nil {
+				return err
 			}
 		}
 	}
@@ -92,10 +117,15 @@ func (j *Job) expand(s beam.Scope) (err error) {
 }
 
 // demand returns the mode that decides whether a source ends: that of the
-// consumer which wants the most from it.
+// consumer which wants the most from it. A sink takes what the others take or,
+// alone, whatever the source's settings say.
 func (j *Job) demand(source *node) string {
+	consumers := slices.DeleteFunc(j.consumers(source), func(n *node) bool { _, ok := n.transform.(optimize); return !ok })
+	if len(consumers) == 0 && !j.isRound {
+		return transforms.Live
+	}
 	mode := transforms.CatchUp
-	for _, n := range j.consumers(source) {
+	for _, n := range consumers {
 		switch n.transform.(optimize).Mode {
 		case transforms.Replay:
 			mode = transforms.Replay

@@ -13,7 +13,7 @@ import (
 
 func init() {
 	register := settings.Register[transformType]
-	register("ReadFromKafka", "Reads changes from a Kafka topic.", readFromKafka{})
+	register("ReadFromKafka", "Reads changes, or another job's fronts, from a Kafka topic.", readFromKafka{})
 	register("ReadFromFiles", "Reads changes from a file or a folder, which it can watch.", readFromFiles{})
 	register("ReadFromHttp", "Polls a URL for changes.", readFromHTTP{})
 	register("ListenOnHttp", "Takes changes that are posted to it, such as reference points and parameters.", listenOnHTTP{})
@@ -21,7 +21,7 @@ func init() {
 	register("GenerateTicks", "Counts 1, 2, 3 and so on, which advances a dynamic problem's time.", generateTicks{})
 	register("GenerateTraffic", "Simulates a morning's traffic in the problem named city, as matrix updates.", generateTraffic{})
 	register("Optimize", "Keeps the front of a problem current while changes arrive.", optimize{})
-	register("WriteToKafka", "Sends each result to a Kafka topic, as jMetalSP's AlgorithmData.", writeToKafka{})
+	register("WriteToKafka", "Sends each result to a Kafka topic, as jMetalSP's AlgorithmData, or each change of a source.", writeToKafka{})
 	register("WriteToJson", "Writes each result as a line of JSON. The path - is standard output.", writeToJSON{})
 	register("WriteToAvro", "Writes the results to an Avro container file of AlgorithmData.", writeToAvro{})
 	register("WriteToFunVar", "Writes each result to a folder as jMetal's FUN<k>.tsv and VAR<k>.tsv.", writeToFunVar{})
@@ -50,6 +50,9 @@ const (
 func ports(t transformType) (in, out string) {
 	switch t.(type) {
 	case sourceType:
+		if format(t) == "fronts" {
+			return nothing, results
+		}
 		return nothing, changes
 	case sinkType:
 		return results, nothing
@@ -60,6 +63,12 @@ func ports(t transformType) (in, out string) {
 
 func takes(t transformType) string { in, _ := ports(t); return in }
 func gives(t transformType) string { _, out := ports(t); return out }
+
+// accepts is takes, but knows that a topic can hold changes too.
+func accepts(t transformType, flow string) bool {
+	_, isTopic := t.(writeToKafka)
+	return flow == takes(t) || isTopic && flow == changes
+}
 
 // Entry is one thing that a job file can name.
 type Entry struct {

@@ -27,14 +27,14 @@ func (j *Job) connect(d *settings.Decoder) {
 			case n.transform == nil || in.transform == nil: // reported already
 			case takes(n.transform) == nothing:
 				fail(errors.New("a source takes no input"))
-			case gives(in.transform) != takes(n.transform):
+			case !accepts(n.transform, gives(in.transform)):
 				fail(fmt.Errorf("%s takes %s, and %s gives %s", n.entry.Type.Value, takes(n.transform), name, gives(in.transform)))
 			default:
 				n.inputs = append(n.inputs, in)
 			}
 		}
 		if _, isSink := n.transform.(sinkType); isSink && len(names) != 1 {
-			d.Fail(&n.entry.Type, n.name+".input", errors.New("a sink needs one input: the name of an Optimize transform"))
+			d.Fail(&n.entry.Type, n.name+".input", errors.New("a sink needs one input: the name of an Optimize transform, or of a source"))
 		}
 	}
 }
@@ -73,6 +73,15 @@ func (j *Job) checkGraph(d *settings.Decoder) {
 		case sourceType:
 			if len(j.consumers(n)) == 0 {
 				d.Fail(&n.entry.Type, n.name, errors.New("nothing takes this source as its input"))
+			} else if len(j.directSinks(n)) > 0 {
+				claim(n, "snapshot", snapshotOf(t).Address)
+				claim(n, "rejected", j.rejected)
+			} else if snapshotOf(t).Address != "" {
+				n.fail(d, settings.Errorf("snapshot", "only a source that feeds a sink directly has one: set it on the Optimize transform"))
+			}
+		case writeToKafka:
+			if err := j.checkLoop(t); err != nil {
+				n.fail(d, err)
 			}
 		case optimize:
 			claim(n, "snapshot", t.Snapshot)
@@ -108,6 +117,8 @@ func (j *Job) Writes(path string) bool {
 		switch t := n.transform.(type) {
 		case optimize:
 			return t.rejectedPath(j) != "" && sameFile(t.rejectedPath(j), path)
+		case sourceType:
+			return len(j.directSinks(n)) > 0 && j.rejected != "" && sameFile(j.rejected, path)
 		case interface{ path() string }:
 			return sameFile(t.path(), path)
 		}

@@ -52,6 +52,7 @@ type Job struct {
 	file     string
 	rejected string
 	nodes    []*node
+	isRound  bool // one of the rounds of Batches
 }
 
 // node is one transform of a job.

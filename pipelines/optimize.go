@@ -2,15 +2,11 @@ package pipelines
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"io"
-	"io/fs"
 
 	"github.com/driftfront/driftfront/catalog"
 	"github.com/driftfront/driftfront/internal/preference"
 	"github.com/driftfront/driftfront/internal/settings"
-	"github.com/driftfront/driftfront/internal/store"
 	"github.com/driftfront/driftfront/optim"
 	"github.com/driftfront/driftfront/optim/dispatch"
 	"github.com/driftfront/driftfront/transforms"
@@ -22,29 +18,6 @@ type optimize struct {
 }
 
 func (t optimize) rejectedPath(j *Job) string { return cmp.Or(t.Rejected, j.rejected) }
-
-func (t optimize) location() store.Location {
-	return store.Location{Address: t.Snapshot, Access: t.SnapshotAccess}
-}
-
-// Check reaches the server that keeps the snapshots.
-func (t optimize) Check(ctx context.Context) error {
-	if t.location().IsFolder() {
-		return nil
-	}
-	at, err := settings.Reveal(t.location())
-	var s store.Store
-	if err == nil {
-		s, err = store.Open(at)
-	}
-	if err == nil {
-		_, err = store.Holder(ctx, s)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return &settings.FieldError{Field: "snapshot", Err: err}
-	}
-	return nil
-}
 
 // check loads the problem and starts the algorithm on it, as a worker will.
 func (t optimize) check(n *node) (warnings []string, err error) {

@@ -25,21 +25,30 @@ func until(setting, mode string) string {
 	}
 }
 
-type readFromKafka struct{ kafkaio.ReadConfig }
+type readFromKafka struct {
+	kafkaio.ReadConfig
+	transforms.ForwardConfig
+}
 
 func (t readFromKafka) read(s beam.Scope, name, mode string) (beam.PCollection, error) {
 	t.Name, t.Until = name, until(t.Until, mode)
 	return kafkaio.Read(s, t.ReadConfig)
 }
 
-type readFromFiles struct{ fileio.ReadConfig }
+type readFromFiles struct {
+	fileio.ReadConfig
+	transforms.ForwardConfig
+}
 
 func (t readFromFiles) read(s beam.Scope, name, mode string) (beam.PCollection, error) {
 	t.Name, t.Once = name, mode == transforms.CatchUp
 	return fileio.Read(s, t.ReadConfig)
 }
 
-type readFromHTTP struct{ httpio.ReadConfig }
+type readFromHTTP struct {
+	httpio.ReadConfig
+	transforms.ForwardConfig
+}
 
 func (t readFromHTTP) read(s beam.Scope, name, mode string) (beam.PCollection, error) {
 	t.Name, t.Until = name, until(t.Until, mode)

@@ -23,6 +23,9 @@ type Batch struct {
 	// The batch accounts for every offset from From up to but not including To,
 	// whether or not a record has it.
 	From, To int64
+	// End is where the partition ended when the batch was read, or 0 if that is
+	// not known. It serves only to measure lag.
+	End int64
 	// Time is the highest event time in the partition up to To.
 	Time int64
 	// Origin names the file or URL that the records came from, if any.
@@ -46,7 +49,7 @@ type Batch struct {
 func (b Batch) Encode() []byte {
 	out := wire.AppendLong(make([]byte, 0, 64+32*len(b.Records)), batchVersion)
 	out = wire.AppendBytes(wire.AppendBytes(out, b.Source), b.Origin)
-	for _, v := range []int64{int64(b.Partition), int64(b.Partitions), b.From, b.To, b.Time} {
+	for _, v := range []int64{int64(b.Partition), int64(b.Partitions), b.From, b.To, b.End, b.Time} {
 		out = wire.AppendLong(out, v)
 	}
 	for _, v := range []bool{b.First, b.Last, b.EndsStep, b.EndsTime, b.Continues} {
@@ -78,7 +81,7 @@ func DecodeBatch(data []byte) (Batch, error) {
 	}
 	b := Batch{
 		Source: r.Text(), Origin: r.Text(),
-		Partition: r.Int(), Partitions: r.Int(), From: r.Long(), To: r.Long(), Time: r.Long(),
+		Partition: r.Int(), Partitions: r.Int(), From: r.Long(), To: r.Long(), End: r.Long(), Time: r.Long(),
 		First: r.Bool(), Last: r.Bool(), EndsStep: r.Bool(), EndsTime: r.Bool(), Continues: r.Bool(),
 	}
 	for _, mark := range wire.Array(r, func(r *wire.Reader) [2]string { return [2]string{r.Text(), r.Text()} }) {

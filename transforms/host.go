@@ -1,10 +1,12 @@
 package transforms
 
 import (
+	"cmp"
 	"sync"
 	"time"
 
 	"github.com/driftfront/driftfront/internal/control"
+	"github.com/driftfront/driftfront/internal/meter"
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/internal/sink"
 	"github.com/driftfront/driftfront/optim"
@@ -31,6 +33,7 @@ type host struct {
 	shard *shard.Shard
 	mark  mark
 	out   outputs
+	meter *meter.Stage
 	// pace is nil unless the shard can ask for ticks.
 	pace       *control.Pace
 	leastDelay time.Duration
@@ -50,6 +53,7 @@ type host struct {
 func (h *host) start(job *control.Job, fn *optimizeFn, index int, lastEpoch int64, base []byte, log [][]byte) (err error) {
 	if h.job == nil {
 		h.job, h.index, h.commits = job, index, fn.Commits
+		h.meter = meter.Of(job).Stage(fn.Name, index)
 		job.Own(h)
 	}
 	if err := h.closeShard(); err != nil {
@@ -82,6 +86,9 @@ func (h *host) start(job *control.Job, fn *optimizeFn, index int, lastEpoch int6
 	}
 	h.savedRevision, h.staged = 0, ""
 	job.Ending().Expect(consumer{fn.Name, index})
+	for key, p := range cmp.Or(saved, &shard.State{}).Problems {
+		h.meter.Restored(key, p.Counters.Applied)
+	}
 	for _, element := range log {
 		b, err := schemas.DecodeBatch(element)
 		if err != nil {
@@ -131,6 +138,7 @@ func (h *host) take(element []byte) error {
 		if err != nil {
 			return err
 		}
+		h.meter.Received(b)
 		h.shard.Receive(b)
 	}
 	turn := shard.Turn{Tick: tick}
@@ -145,7 +153,9 @@ func (h *host) take(element []byte) error {
 	if err := h.shard.Work(turn); err != nil {
 		return err
 	}
-	h.worked += time.Since(start)
+	if h.worked += time.Since(start); h.shard.Done() {
+		h.meter.Ready() // a round with nothing new publishes nothing
+	}
 	if err := h.snapshot(); err != nil || h.pace == nil {
 		return err
 	}
@@ -235,6 +245,7 @@ func (h *host) Publish(r schemas.Result, p optim.Problem) {
 	if h.job.Observer != nil {
 		h.job.Observer.Published(h.cfg.Name, r, p)
 	}
+	h.meter.Published(r)
 	h.out.result(r)
 }
 
@@ -242,6 +253,7 @@ func (h *host) Reject(r schemas.Rejections) {
 	if h.job.Observer != nil {
 		h.job.Observer.Rejected(r.Records)
 	}
+	h.meter.Rejected(len(r.Records))
 	h.out.rejections(r)
 }
 
@@ -259,6 +271,7 @@ func (h *host) behind(stream string, sequence int64) bool {
 }
 
 func (h *host) Consumed(source string, partition int, offset int64) {
+	h.meter.Consumed(source, partition, offset)
 	h.job.Feed(source).Consumed(consumer{h.cfg.Name, h.index}, partition, offset)
 }
 

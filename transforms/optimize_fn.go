@@ -1,6 +1,7 @@
 package transforms
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/state"
 
 	"github.com/driftfront/driftfront/internal/control"
+	"github.com/driftfront/driftfront/internal/meter"
 	"github.com/driftfront/driftfront/schemas"
 	"github.com/driftfront/driftfront/transforms/internal/shard"
 )
@@ -69,11 +71,12 @@ func (fn *optimizeFn) StartBundle(func(schemas.Result), func(schemas.Rejections)
 	fn.tokens = map[int]string{}
 }
 
-func (fn *optimizeFn) ProcessElement(sp state.Provider, index int, element []byte,
+func (fn *optimizeFn) ProcessElement(ctx context.Context, sp state.Provider, index int, element []byte,
 	result func(schemas.Result), rejections func(schemas.Rejections), staged func(checkpoint),
 ) error {
 	job := control.Find(fn.Job)
 	h := control.Part[host](job, consumer{fn.Name, index})
+	defer meter.Of(job).Stage(fn.Name, index).Report(ctx)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if token, attached := fn.tokens[index]; attached && token != h.mark.Token {

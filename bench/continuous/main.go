@@ -20,8 +20,8 @@ import (
 	"text/tabwriter"
 
 	"github.com/driftfront/driftfront/bench/dynamic"
-	"github.com/driftfront/driftfront/bench/internal/python"
 	"github.com/driftfront/driftfront/catalog"
+	"github.com/driftfront/driftfront/internal/python"
 	"github.com/driftfront/driftfront/optim"
 	"github.com/driftfront/driftfront/optim/benchmark"
 	"github.com/driftfront/driftfront/optim/indicator"

@@ -100,12 +100,27 @@ func (f *Feed) Reserve(ctx context.Context, partition, partitions int, to int64,
 	}
 }
 
-func (f *Feed) backlog(partition int) (bytes int) {
+// Least returns the offset up to which every consumer is done with a partition,
+// or 0 if there is no consumer.
+func (f *Feed) Least(partition int) int64 {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.consumed == nil {
+		return 0
+	}
+	return f.least(partition)
+}
+
+func (f *Feed) least(partition int) int64 {
 	least := int64(math.MaxInt64)
 	for _, offsets := range f.consumed {
 		least = min(least, offsets[partition])
 	}
-	spans := f.inFlight[partition]
+	return least
+}
+
+func (f *Feed) backlog(partition int) (bytes int) {
+	least, spans := f.least(partition), f.inFlight[partition]
 	for len(spans) > 0 && spans[0].to <= least {
 		spans = spans[1:]
 	}

@@ -141,6 +141,8 @@ func Explain(err error) string {
 	switch {
 	case errors.Is(err, kafka.SASLAuthenticationFailed):
 		return "the broker refused the SASL user name or password"
+	case errors.Is(err, kafka.UnsupportedSASLMechanism):
+		return "the broker does not offer this SASL mechanism on this port: choose another"
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, os.ErrDeadlineExceeded):
 		return "no answer in time"
 	case errors.As(err, &network) && network.Op == "dial":

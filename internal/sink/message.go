@@ -8,51 +8,23 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/driftfront/driftfront/internal/control"
+	"github.com/driftfront/driftfront/internal/result"
 	"github.com/driftfront/driftfront/internal/wire"
 	"github.com/driftfront/driftfront/schemas"
 )
 
 func init() {
 	// Beam's row coder cannot take Details, and reflects on every number.
-	beam.RegisterCoder(reflect.TypeFor[schemas.Result](), encodeResult, decodeResult)
+	beam.RegisterCoder(reflect.TypeFor[schemas.Result](), result.Encode, result.Decode)
 	control.RegisterJSON[schemas.Rejections]()
 	control.RegisterJSON[control.Receipt]()
 	beam.RegisterCoder(reflect.TypeFor[envelope](), encodeEnvelope, decodeEnvelope)
 }
 
-func encodeResult(r schemas.Result) ([]byte, error) {
-	provenance, err := json.Marshal(r.Provenance)
-	return wire.AppendBytes(wire.AppendBytes(nil, provenance), r.AppendAvro(nil)), err
-}
-
-func decodeResult(data []byte) (schemas.Result, error) {
-	var r schemas.Result
-	in := wire.NewReader(data)
-	fields := struct {
-		*schemas.Provenance
-		Details map[string]json.RawMessage `json:"details"`
-	}{Provenance: &r.Provenance}
-	if err := json.Unmarshal(in.Bytes(), &fields); err != nil {
-		return r, err
-	}
-	r.Details = make(map[string]any, len(fields.Details))
-	for name, encoded := range fields.Details {
-		// A route's stops are long and seldom read, so they stay as they came.
-		var value any = encoded
-		if name != "stops" {
-			if err := json.Unmarshal(encoded, &value); err != nil {
-				return r, err
-			}
-		}
-		r.Details[name] = value
-	}
-	err := r.UnmarshalAvro(in.Bytes())
-	return r, err
-}
-
-// Message is what a sink writes: one of the two fields is set.
+// Message is what a sink writes: one of the fields is set.
 type Message struct {
 	Result     *schemas.Result
+	Changes    []schemas.Record
 	Rejections []schemas.Rejection
 }
 
@@ -81,8 +53,11 @@ func decodeEnvelope(data []byte) (envelope, error) {
 	return e, r.Close()
 }
 
-// seal encodes a schemas.Result or a schemas.Rejections.
+// seal encodes a schemas.Result, a schemas.Rejections or a Parcel.
 func seal(element any) (e envelope, err error) {
+	if p, ok := element.(Parcel); ok {
+		return envelope{Stream: ParcelStream, Sequence: p.Sequence, Data: p.Batch}, nil
+	}
 	if r, ok := element.(schemas.Rejections); ok {
 		e = envelope{Stream: RejectionStream(r.Shard), Epoch: r.Epoch, Sequence: r.Sequence, Rejections: true}
 		e.Data, err = json.Marshal(r.Records)
@@ -90,16 +65,20 @@ func seal(element any) (e envelope, err error) {
 	}
 	r := element.(schemas.Result)
 	e = envelope{Stream: ResultStream(r.Key), Epoch: r.Epoch, Sequence: r.Sequence}
-	e.Data, err = encodeResult(r)
+	e.Data, err = result.Encode(r)
 	return e, err
 }
 
-func (e envelope) open() (Message, error) {
-	if e.Rejections {
+func (e envelope) open() ([]Message, error) {
+	switch {
+	case e.Stream == ParcelStream:
+		return unpack(e.Data)
+	case e.Rejections:
 		var m Message
 		err := json.Unmarshal(e.Data, &m.Rejections)
-		return m, err
+		return []Message{m}, err
+	default:
+		r, err := result.Decode(e.Data)
+		return []Message{{Result: &r}}, err
 	}
-	r, err := decodeResult(e.Data)
-	return Message{Result: &r}, err
 }

@@ -59,6 +59,8 @@ type Origin struct {
 	// Transform names the transform that makes it.
 	Transform string
 	Streams   []string
+	// Changes says that the collection holds parcels of changes.
+	Changes bool
 	// Resumes says that the transform has snapshots, and Durable that they wait
 	// for this collection to be written.
 	Resumes, Durable bool
@@ -81,11 +83,11 @@ func ReceiptsOf(s beam.Scope, receipts beam.PCollection) Receipts {
 	return *control.Part[Receipts](control.Of(s), receipts)
 }
 
-// Write sends a PCollection of schemas.Result or schemas.Rejections to a sink,
+// Write sends a PCollection of schemas.Result, schemas.Rejections or Parcel to a sink,
 // and returns the PCollection<control.Receipt> of what it has written. Within
 // an epoch, each stream's sequence must run from 1 without a gap.
 func Write(s beam.Scope, name string, to Sink, col beam.PCollection) (beam.PCollection, error) {
-	if t := col.Type().Type(); t != reflect.TypeFor[schemas.Result]() && t != reflect.TypeFor[schemas.Rejections]() {
+	if t := col.Type().Type(); t != reflect.TypeFor[schemas.Result]() && t != reflect.TypeFor[schemas.Rejections]() && t != reflect.TypeFor[Parcel]() {
 		return beam.PCollection{}, fmt.Errorf("%s: cannot write a collection of %v", name, t)
 	}
 	packed, err := settings.Pack(to)
@@ -93,6 +95,9 @@ func Write(s beam.Scope, name string, to Sink, col beam.PCollection) (beam.PColl
 		return beam.PCollection{}, fmt.Errorf("%s: %w", name, err)
 	}
 	job, origin := control.Of(s), *OriginOf(s, col)
+	if _, ok := to.(ChangeSink); origin.Changes && !ok {
+		return beam.PCollection{}, fmt.Errorf("%s: takes results, and %s gives changes", name, origin.Transform)
+	}
 	count := control.Part[int](job, "sinks")
 	*count++
 	fn := &writeFn{
@@ -168,7 +173,7 @@ func (fn *writeFn) ProcessElement(sp state.Provider, _ string, e envelope, emit 
 }
 
 func (fn *writeFn) write(job *control.Job, e envelope) error {
-	m, err := e.open()
+	messages, err := e.open()
 	if err = cmp.Or(err, job.Aborted().Err()); err != nil {
 		return err
 	}
@@ -188,5 +193,10 @@ func (fn *writeFn) write(job *control.Job, e envelope) error {
 		h.writer = w
 		job.Own(h)
 	}
-	return h.writer.Write(job.Aborted(), m)
+	for _, m := range messages {
+		if err := h.writer.Write(job.Aborted(), m); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -26,6 +26,7 @@ type Output struct {
 
 	name    string
 	job     *control.Job
+	feed    *control.Feed
 	start   map[int]resume.Point
 	batches chan schemas.Batch
 	err     error
@@ -33,12 +34,13 @@ type Output struct {
 	mu         sync.Mutex
 	partitions int
 	highest    map[int]int64 // event time, for each partition that has had a batch
+	sent       map[int]int64 // the end of its last batch
 }
 
 // Start runs a reader in the background, from the given points, until ctx is done.
 func Start(ctx context.Context, job *control.Job, name string, r Reader, rest Restriction, start map[int]resume.Point) *Output {
 	out := &Output{
-		Reader: rest.Reader, Readers: rest.Readers, name: name, job: job,
+		Reader: rest.Reader, Readers: rest.Readers, name: name, job: job, feed: job.Feed(name), sent: map[int]int64{},
 		start: map[int]resume.Point{}, batches: make(chan schemas.Batch, 64), highest: map[int]int64{},
 	}
 	for partition, point := range start {
@@ -124,7 +126,7 @@ func (o *Output) Send(ctx context.Context, b schemas.Batch) error {
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.highest[b.Partition] = highest
+	o.highest[b.Partition], o.sent[b.Partition] = highest, b.To
 	return nil
 }
 

@@ -77,6 +77,14 @@ func (s *session) await(patience time.Duration) {
 	}
 }
 
+// records counts those of the batches taken.
+func (s *session) records() (n int64) {
+	for _, b := range s.taken {
+		n += int64(len(b.Records))
+	}
+	return n
+}
+
 // drain emits the batches taken, and returns the restriction that is left.
 func (s *session) drain(rest Restriction, emit func([]byte)) (Restriction, error) {
 	if s.ended && s.out.Err() != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/sdf"
 
 	"github.com/driftfront/driftfront/internal/control"
+	"github.com/driftfront/driftfront/internal/meter"
 	"github.com/driftfront/driftfront/internal/resume"
 	"github.com/driftfront/driftfront/internal/settings"
 )
@@ -44,6 +45,8 @@ type Info struct {
 	Unbounded bool
 	// Readers is how many readers share the partitions; 0 means 1.
 	Readers int
+	// Results says that the records are results, and not changes.
+	Results bool
 }
 
 // Read runs r, and returns a PCollection<[]byte> of encoded schemas.Batch in
@@ -85,7 +88,7 @@ type readFn struct {
 // trickle from costing a bundle for each record.
 const gather = 10 * time.Millisecond
 
-func (fn *readFn) ProcessElement(t *Tracker, _ []byte, emit func([]byte)) (sdf.ProcessContinuation, error) {
+func (fn *readFn) ProcessElement(ctx context.Context, t *Tracker, _ []byte, emit func([]byte)) (sdf.ProcessContinuation, error) {
 	job, rest := control.Find(fn.Job), t.GetRestriction().(Restriction)
 	if rest.Done {
 		return sdf.StopProcessing(), nil
@@ -101,6 +104,7 @@ func (fn *readFn) ProcessElement(t *Tracker, _ []byte, emit func([]byte)) (sdf.P
 		}
 	}
 	resumption := Wait(job, (*open).await)
+	meter.Of(job).Read(ctx, fn.Name, (*open).records())
 	rest, err := (*open).drain(rest, emit)
 	if err != nil {
 		return sdf.StopProcessing(), job.Fail(fmt.Errorf("%s: %w", fn.Name, err))
@@ -118,11 +122,12 @@ type readAllFn struct {
 	Start     *map[int]resume.Point
 }
 
-func (fn *readAllFn) ProcessElement(_ []byte, emit func([]byte)) error {
+func (fn *readAllFn) ProcessElement(ctx context.Context, _ []byte, emit func([]byte)) error {
 	job, rest := control.Find(fn.Job), Restriction{Readers: 1}
 	s, err := (&readFn{Name: fn.Name, Reader: fn.Reader, Start: fn.Start}).open(job, rest)
 	for err == nil && !rest.Done {
 		s.await(time.Second)
+		meter.Of(job).Read(ctx, fn.Name, s.records())
 		rest, err = s.drain(rest, emit)
 	}
 	if err != nil {

@@ -103,3 +103,16 @@ func Values(records []schemas.Record) []float64 {
 	}
 	return values
 }
+
+// Eventually polls until a condition holds, and fails the test if it never does.
+func Eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	polls, late := time.Tick(20*time.Millisecond), time.After(2*Patience)
+	for !holds() {
+		select {
+		case <-polls:
+		case <-late:
+			t.Fatalf("waited %v for %s", 2*Patience, what)
+		}
+	}
+}

@@ -137,8 +137,12 @@ func Array[T any](r *Reader, readItem func(*Reader) T) []T {
 
 // Close returns the first error, or an error if bytes are left over.
 func (r *Reader) Close() error {
-	if r.err == nil && len(r.rest) > 0 {
+	switch {
+	case r.err != nil || len(r.rest) == 0:
+		return r.err
+	case len(r.rest) == 1:
+		return errors.New("1 byte is left over")
+	default:
 		return fmt.Errorf("%d bytes are left over", len(r.rest))
 	}
-	return r.err
 }

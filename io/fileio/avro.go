@@ -10,6 +10,7 @@ import (
 	"github.com/linkedin/goavro/v2"
 
 	"github.com/driftfront/driftfront/internal/sink"
+	"github.com/driftfront/driftfront/internal/termplot"
 	"github.com/driftfront/driftfront/schemas"
 )
 
@@ -73,7 +74,7 @@ func (w *avroWriter) mendLastBlock(env sink.Env) error {
 	}
 	end, size, err := w.lastEnd(marker)
 	if err == nil && end < size {
-		env.Warnf("removed a torn last block of %d bytes from %s", size-end, w.Name())
+		env.Warnf("removed a torn last block of %s from %s", termplot.Count(size-end, "byte"), w.Name())
 		err = w.Truncate(end)
 	}
 	if err == nil {

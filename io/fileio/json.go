@@ -11,6 +11,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/driftfront/driftfront/internal/sink"
+	"github.com/driftfront/driftfront/internal/termplot"
 )
 
 func init() { sink.Register(jsonSink{}) }
@@ -63,7 +64,7 @@ func mendLastLine(a appender, env sink.Env) error {
 		return err
 	}
 	if last[0] == '{' && !json.Valid(last) {
-		env.Warnf("removed a torn last line of %d bytes from %s", len(last), a.Name())
+		env.Warnf("removed a torn last line of %s from %s", termplot.Count(len(last), "byte"), a.Name())
 		return a.Truncate(end)
 	}
 	_, err = a.WriteString("\n")

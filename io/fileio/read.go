@@ -16,7 +16,10 @@ import (
 	"github.com/driftfront/driftfront/internal/source"
 )
 
-func init() { source.Register(folderReader{}) }
+func init() {
+	source.Register(folderReader{})
+	source.Provide(func(c ReadConfig) source.Reader { return folderReader{c} })
+}
 
 // ReadConfig is the settings of Read.
 type ReadConfig struct {

@@ -1,11 +1,13 @@
-// Package kafkaio reads changes from Kafka and writes results to it, natively in
+// Package kafkaio reads and writes changes and results on Kafka, natively in
 // Go and without an expansion service.
 package kafkaio
 
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/segmentio/kafka-go"
 
@@ -27,6 +29,16 @@ type TLS = kafkaconn.TLS
 
 // SASL holds credentials: Mechanism, Username and Password.
 type SASL = kafkaconn.SASL
+
+func (c Connection) addresses() []string { return kafkaconn.Connection(c).Addresses() }
+
+// SameTopic reports whether c and other name one topic on brokers that they have in common.
+func (c Connection) SameTopic(other Connection) bool {
+	plain := strings.NewReplacer("127.0.0.1:", "localhost:", "[::1]:", "localhost:")
+	return c.Topic == other.Topic && slices.ContainsFunc(c.addresses(), func(a string) bool {
+		return slices.ContainsFunc(other.addresses(), func(b string) bool { return strings.EqualFold(plain.Replace(a), plain.Replace(b)) })
+	})
+}
 
 // Validate checks the settings without reaching a broker.
 func (c Connection) Validate() error { return kafkaconn.Connection(c).Validate() }
@@ -60,14 +72,31 @@ func (c Connection) reach(ctx context.Context, use func(client client, topics []
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	cluster, err := client.Metadata(ctx, &kafka.MetadataRequest{})
-	if err != nil {
-		return fmt.Errorf("cannot reach Kafka at %s: %s", strings.Join(kafkaconn.Connection(c).Addresses(), ", "), explain(err))
+	if err != nil && c.SASL != nil && c.answersWithoutSASL(ctx) {
+		return settings.Errorf("sasl", "Kafka at %s does not use SASL: remove the sasl settings, or name a port that does", strings.Join(c.addresses(), ", "))
+	} else if err != nil {
+		return fmt.Errorf("cannot reach Kafka at %s: %s", strings.Join(c.addresses(), ", "), explain(err))
 	}
 	var topics []string
 	for _, t := range cluster.Topics {
 		topics = append(topics, t.Name)
 	}
 	return use(client, topics)
+}
+
+// answersWithoutSASL tells a port without SASL from other faults: brokers differ in
+// how they refuse a handshake there.
+func (c Connection) answersWithoutSASL(ctx context.Context) bool {
+	c.SASL = nil
+	client, err := c.connect()
+	if err != nil {
+		return false
+	}
+	defer client.close()
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	_, err = client.Metadata(ctx, &kafka.MetadataRequest{})
+	return err == nil
 }
 
 func explain(err error) string { return kafkaconn.Explain(err) }

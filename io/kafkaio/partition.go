@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"strconv"
 	"strings"
 	"time"
 
@@ -33,17 +34,18 @@ type partition struct {
 	index, partitions int
 	start             int64
 	client            client
-	format            formats.Format
+	decoder           formats.Format
 	out               *source.Output
 
-	next, end int64
+	next, end, highWatermark int64
 }
 
 func (p *partition) run(ctx context.Context) error {
 	if err := p.seek(ctx); err != nil {
 		return err
 	}
-	if err := p.send(ctx, p.next, nil); err != nil {
+	marks := map[string]string{topicMark: p.Topic, partitionsMark: strconv.Itoa(p.partitions)}
+	if err := p.out.Send(ctx, schemas.Batch{Partition: p.index, From: p.next, To: p.next, Marks: marks}); err != nil {
 		return err
 	}
 	for p.next < p.end {
@@ -55,6 +57,7 @@ func (p *partition) run(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("partition %d of %s: %w", p.index, p.Topic, err)
 		}
+		p.highWatermark = max(p.highWatermark, got.highWatermark)
 		for len(got.records) > source.BatchRecords {
 			cut := source.BatchRecords
 			for cut < len(got.records) && got.records[cut].Offset == got.records[cut-1].Offset {
@@ -78,7 +81,7 @@ func (p *partition) run(ctx context.Context) error {
 }
 
 func (p *partition) send(ctx context.Context, to int64, records []schemas.Record) error {
-	b := schemas.Batch{Partition: p.index, From: p.next, To: to, Records: records}
+	b := schemas.Batch{Partition: p.index, From: p.next, To: to, End: min(p.highWatermark, p.end), Records: records}
 	p.next = to
 	return p.out.Send(ctx, b)
 }
@@ -204,16 +207,16 @@ func (p *partition) appendRecords(records []schemas.Record, message *kafka.Recor
 		switch {
 		case strings.EqualFold(h.Key, "key"):
 			key = string(h.Value)
-		case strings.EqualFold(h.Key, "type") && string(h.Value) != p.Format:
+		case strings.EqualFold(h.Key, "type"):
 			kind = string(h.Value)
 		}
 	}
 	first := len(records)
-	if kind != "" {
-		records = append(records, schemas.Record{Kind: schemas.Kind(kind), Payload: value})
-	} else {
-		records = append(records, p.format.Message(value)...)
+	decoded, err := p.decode(kind, value, message.Headers)
+	if err != nil {
+		decoded = []schemas.Record{{Payload: value, Reason: err.Error()}}
 	}
+	records = append(records, decoded...)
 	// A message is one event, at the time it states or else was sent.
 	var stated int64
 	for _, r := range records[first:] {
@@ -226,4 +229,25 @@ func (p *partition) appendRecords(records []schemas.Record, message *kafka.Recor
 		r.Offset, r.Time, r.Key = message.Offset, cmp.Or(stated, max(message.Time.UnixMilli(), 0)), cmp.Or(r.Key, key)
 	}
 	return records
+}
+
+// decode reads a message whose header "type", if it has one, is kind.
+func (p *partition) decode(kind string, value []byte, headers []kafka.Header) (_ []schemas.Record, err error) {
+	switch {
+	case p.Format != fronts && kind != "" && kind != p.Format:
+		return []schemas.Record{{Kind: schemas.Kind(kind), Payload: value}}, nil
+	case p.Format == fronts || kind == "":
+		if value, err = p.unframe(value); err != nil {
+			return nil, err
+		}
+	}
+	if p.Format == fronts {
+		r, err := frontRecord(value, headers)
+		return []schemas.Record{r}, err
+	}
+	// A bare update that begins with a zero would name no matrix.
+	if p.Format == "matrix-updates" && isFramed(value) && new(schemas.MatrixUpdate).UnmarshalAvro(value[frameBytes:]) == nil {
+		return nil, errFramed
+	}
+	return p.decoder.Message(value), nil
 }

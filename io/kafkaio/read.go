@@ -6,18 +6,24 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/segmentio/kafka-go"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/driftfront/driftfront/internal/formats"
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/internal/source"
 	"github.com/driftfront/driftfront/internal/spell"
 )
 
-func init() { source.Register(topicReader{}) }
+func init() {
+	source.Register(topicReader{})
+	source.Provide(func(c ReadConfig) source.Reader { return topicReader{c} })
+	settings.DefineEnum("$kafka-format", append(formats.Names(), fronts))
+}
 
 // ReadConfig is the settings of Read.
 type ReadConfig struct {
@@ -25,18 +31,31 @@ type ReadConfig struct {
 	Name string
 	Connection
 
-	Format  string `json:"format" default:"matrix-updates" enum:"$format" doc:"What the messages hold. A header named type marks one of another kind, as a bare Avro datum."`
-	Start   string `json:"start" default:"earliest" doc:"Where to begin a partition that no snapshot knows: earliest, latest, or a time such as 2026-03-21T08:00:00Z."`
-	Until   string `json:"until" enum:"end,stopped" doc:"When to stop reading: at the end that the topic has when the job starts, or when the job is stopped. The default is end in replay and catch-up."`
-	Readers int    `json:"readers" default:"1" min:"1" max:"256" doc:"The readers that share the partitions, which a runner may place on different workers."`
+	Format   string `json:"format" default:"matrix-updates" enum:"$kafka-format" doc:"What the messages hold: changes, or the fronts of another job. A header named type marks one of another kind, as a bare Avro datum."`
+	Start    string `json:"start" default:"earliest" doc:"Where to begin a partition that no snapshot knows: earliest, latest, or a time such as 2026-03-21T08:00:00Z."`
+	Until    string `json:"until" enum:"end,stopped" doc:"When to stop reading: at the end that the topic has when the job starts, or when the job is stopped. The default is end in replay and catch-up."`
+	Readers  int    `json:"readers" default:"1" min:"1" max:"256" doc:"The readers that share the partitions, which a runner may place on different workers."`
+	Group    string `json:"group" doc:"A consumer group to which the offsets are committed, for tools that watch lag. The job neither joins it nor starts from it."`
+	Framing  string `json:"framing" default:"none" enum:"none,confluent" doc:"What comes before each datum: nothing, or the five bytes that the serializers of Confluent's schema registry write."`
+	SchemaID int    `json:"schema_id" min:"0" max:"2147483647" doc:"With the framing confluent, the only schema ID that is accepted. By default any is."`
 }
 
 // Validate checks the settings without reaching a broker.
 func (c ReadConfig) Validate() error {
-	settings.Complete(&c)
-	_, errFormat := source.Format(c.Format)
+	if err := settings.Prepare(&c); err != nil {
+		return err
+	}
+	_, errFormat := c.format()
 	_, errStart := c.startAt()
-	return cmp.Or(c.Connection.Validate(), errFormat, errStart)
+	return cmp.Or(c.Connection.Validate(), errFormat, errStart, checkSchemaID(c.Framing, c.SchemaID))
+}
+
+// format is zero for fronts, which need their headers too.
+func (c ReadConfig) format() (formats.Format, error) {
+	if c.Format == fronts {
+		return formats.Format{}, nil
+	}
+	return source.Format(c.Format)
 }
 
 // startAt returns the start as Kafka's ListOffsets wants it.
@@ -57,8 +76,10 @@ func (c ReadConfig) startAt() (int64, error) {
 // Check reports whether the brokers can be reached and have the topic. A running
 // source waits for them instead.
 func (c ReadConfig) Check(ctx context.Context) error {
-	return c.reach(ctx, func(_ client, topics []string) error {
-		if slices.Contains(topics, c.Topic) {
+	return c.reach(ctx, func(client client, topics []string) error {
+		if found := slices.Contains(topics, c.Topic); found && c.Group != "" {
+			return c.checkGroup(ctx, client)
+		} else if found {
 			return nil
 		}
 		if near := spell.Nearest(c.Topic, topics); near != "" {
@@ -72,26 +93,34 @@ func (c ReadConfig) Check(ctx context.Context) error {
 // schemas.Batch. It is a splittable DoFn that keeps its offsets in its
 // restriction and joins no consumer group. A record's time is its message's,
 // and its key is the header "key": jMetalSP's message keys are random.
+//
+// With the format "fronts" the batches hold results, for transforms.Forward.
 func Read(s beam.Scope, cfg ReadConfig) (beam.PCollection, error) {
 	settings.Complete(&cfg)
 	cfg.Name = cmp.Or(cfg.Name, cfg.Topic)
 	if err := cfg.Validate(); err != nil {
 		return beam.PCollection{}, fmt.Errorf("%s: %w", cfg.Name, err)
 	}
-	return source.Read(s, source.Info{Name: cfg.Name, Unbounded: cfg.Until != "end", Readers: cfg.Readers}, topicReader{cfg})
+	info := source.Info{Name: cfg.Name, Unbounded: cfg.Until != "end", Readers: cfg.Readers, Results: cfg.Format == fronts}
+	return source.Read(s, info, topicReader{cfg})
 }
 
 // topicReader is the source.Reader of a ReadConfig.
 type topicReader struct{ ReadConfig }
 
 func (r topicReader) Run(ctx context.Context, out *source.Output) error {
-	format, errFormat := source.Format(r.Format)
+	format, errFormat := r.format()
 	start, errStart := r.startAt()
 	client, errClient := r.connect()
 	if err := errors.Join(errFormat, errStart, errClient); err != nil {
 		return err
 	}
 	defer client.close()
+	known, err := r.checkMarks(out)
+	if err != nil {
+		return err
+	}
+	defer r.commitToGroup(ctx, client, out)()
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
@@ -101,7 +130,10 @@ func (r topicReader) Run(ctx context.Context, out *source.Output) error {
 				return err
 			}
 			for out.SetPartitions(count); next < count; next += out.Readers {
-				p := &partition{ReadConfig: r.ReadConfig, index: next, start: start, partitions: count, client: client, format: format, out: out}
+				p := &partition{ReadConfig: r.ReadConfig, index: next, start: start, partitions: count, client: client, decoder: format, out: out}
+				if known > 0 && next >= known { // added since the snapshot
+					p.start = kafka.FirstOffset
+				}
 				group.Go(func() error { return p.run(ctx) })
 			}
 			if r.Until == "end" {
@@ -113,6 +145,25 @@ func (r topicReader) Run(ctx context.Context, out *source.Output) error {
 		}
 	})
 	return group.Wait()
+}
+
+// A partition's position is marked with its topic, and the partitions that had then.
+const (
+	topicMark      = "topic"
+	partitionsMark = "partitions"
+)
+
+// checkMarks refuses the offsets of another topic. It returns how many partitions
+// the topic had when they were stored, or 0.
+func (r topicReader) checkMarks(out *source.Output) (partitions int, err error) {
+	for _, point := range out.Starts() {
+		if was := point.Marks[topicMark]; was != "" && was != r.Topic {
+			return 0, fmt.Errorf("the snapshot holds offsets of the topic %q, not %q: rename this source to read the new topic from its start, or name a new snapshot folder", was, r.Topic)
+		}
+		n, _ := strconv.Atoi(point.Marks[partitionsMark]) // 0 if there is no mark
+		partitions = max(partitions, n)
+	}
+	return partitions, nil
 }
 
 func (c client) partitions(ctx context.Context, topic string) (int, error) {

@@ -3,11 +3,10 @@ package kafkaio
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
+	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/segmentio/kafka-go"
@@ -18,7 +17,10 @@ import (
 	"github.com/driftfront/driftfront/schemas"
 )
 
-func init() { sink.Register(topicSink{}) }
+func init() {
+	sink.Register(topicSink{})
+	sink.Provide(func(c WriteConfig) sink.Sink { return topicSink{c} })
+}
 
 // maxValueBytes stays below the request size at which a broker, by default,
 // closes the connection instead of answering.
@@ -29,6 +31,22 @@ type WriteConfig struct {
 	// Name names the transform; "" means the topic.
 	Name string
 	Connection
+
+	Timestamps  string `json:"timestamps" default:"event" enum:"event,now" doc:"The timestamp of a change's message: its event time, if it has one, or the time of sending. Kafka's retention counts from it."`
+	Compression string `json:"compression" default:"none" enum:"none,gzip,snappy,lz4,zstd" doc:"How messages are compressed. Readers need no setting for it."`
+	Framing     string `json:"framing" default:"none" enum:"none,confluent" doc:"What comes before each datum: nothing, or the five bytes that the deserializers of Confluent's schema registry expect."`
+	SchemaID    int    `json:"schema_id" min:"0" max:"2147483647" doc:"With the framing confluent, the ID that the registry gave to the schema of the messages."`
+}
+
+// Validate checks the settings without reaching a broker.
+func (c WriteConfig) Validate() error {
+	if err := settings.Prepare(&c); err != nil {
+		return err
+	}
+	if c.Framing == confluent && c.SchemaID == 0 {
+		return settings.Errorf("schema_id", "the framing confluent needs the ID under which the schema is registered")
+	}
+	return cmp.Or(c.Connection.Validate(), checkSchemaID(c.Framing, c.SchemaID))
 }
 
 // Check reports whether the brokers can be reached. It makes the topic, with the
@@ -54,8 +72,12 @@ func (c WriteConfig) Check(ctx context.Context) error {
 // Write sends each result of a PCollection<schemas.Result> as a bare Avro
 // AlgorithmData, keyed by its problem's key, with its schemas.Provenance in the
 // headers. Every message is acknowledged by all in-sync replicas. A front that is
-// too large for the broker is thinned until it fits, with a warning. Write
-// returns receipts for transforms.Fronts.CommitAfter.
+// too large for the broker is thinned until it fits, with a warning.
+//
+// Write also takes the output of transforms.Forward. A change is sent as a bare
+// Avro datum with its event time, and the changes to one cell keep their order.
+//
+// Write returns receipts for CommitAfter.
 func Write(s beam.Scope, cfg WriteConfig, results beam.PCollection) (beam.PCollection, error) {
 	settings.Complete(&cfg)
 	cfg.Name = cmp.Or(cfg.Name, cfg.Topic)
@@ -67,85 +89,107 @@ func Write(s beam.Scope, cfg WriteConfig, results beam.PCollection) (beam.PColle
 
 type topicSink struct{ WriteConfig }
 
+// TakesChanges implements sink.ChangeSink.
+func (topicSink) TakesChanges() {}
+
 func (t topicSink) Open(env sink.Env) (sink.Writer, error) {
 	client, err := t.connect()
-	return &topicWriter{Connection: t.Connection, client: client, env: env, limit: maxValueBytes}, err
+	return &topicWriter{WriteConfig: t.WriteConfig, client: client, env: env, limit: maxValueBytes}, err
 }
 
 type topicWriter struct {
-	Connection
+	WriteConfig
 	client client
 	env    sink.Env
-	limit  int // the largest value that the broker may still take
+	limit  int // the largest front that the broker may still take
+
+	warnedOfAge bool
 }
 
-func (w *topicWriter) Write(ctx context.Context, m sink.Message) error {
-	if m.Result == nil {
-		return errors.New("a topic takes results only")
-	}
-	headers, err := headersOf(m.Result.Provenance)
-	r, points := *m.Result, len(m.Result.Objectives)
-	for err == nil {
-		value := r.AppendAvro(nil)
-		if n := len(r.Objectives); len(value) > w.limit && n > 1 {
-			r = result.Thin(*m.Result, max(1, min(n-1, n*w.limit/len(value))))
-			headers, err = headersOf(r.Provenance)
-			continue
-		}
-		_, err = retry(ctx, w.Connection, w.env.Warnf, func() (any, error) { return nil, w.produce(ctx, r.Key, value, headers) })
-		if tooLarge := errors.Is(err, kafka.MessageSizeTooLarge) || errors.Is(err, kafka.RecordListTooLarge); !tooLarge || len(r.Objectives) <= 1 {
-			break
-		}
-		w.limit, err = len(value)*3/4, nil
+func (w *topicWriter) Write(ctx context.Context, m sink.Message) (err error) {
+	switch {
+	case m.Result != nil:
+		err = w.writeResult(ctx, *m.Result)
+	case m.Rejections != nil:
+		return errors.New("a topic takes results and changes only")
+	default:
+		err = w.writeChanges(ctx, m.Changes)
 	}
 	if err != nil {
 		return fmt.Errorf("writing to the topic %s: %w", w.Topic, err)
 	}
-	if len(r.Objectives) < points {
-		w.env.Warnf("a front of %d points is too large for the topic %s, and was thinned to %d: lower front_size, or raise the topic's max.message.bytes",
-			points, w.Topic, len(r.Objectives))
-	}
 	return nil
 }
 
-func (w *topicWriter) produce(ctx context.Context, key string, value []byte, headers []kafka.Header) error {
+func (w *topicWriter) writeResult(ctx context.Context, whole schemas.Result) error {
+	r := whole
+	for {
+		headers, err := headersOf(r.Provenance)
+		if err != nil {
+			return err
+		}
+		// The empty key is a key too, so that its results stay in order.
+		m := outgoing{key: append([]byte{}, r.Key...), value: r.AppendAvro(w.frame()), headers: headers}
+		if n := len(r.Objectives); len(m.value) > w.limit && n > 1 {
+			r = result.Thin(whole, max(1, min(n-1, n*w.limit/len(m.value))))
+			continue
+		}
+		_, err = retry(ctx, w.Connection, w.env.Warnf, func() (any, error) {
+			partitions, err := w.partitions(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return nil, w.produce(ctx, partitionOf(m.key, partitions), m)
+		})
+		if isTooLarge(err) && len(r.Objectives) > 1 {
+			w.limit = len(m.value) * 3 / 4
+			continue
+		}
+		if err == nil && len(r.Objectives) < len(whole.Objectives) {
+			w.env.Warnf("a front of %d points is too large for the topic %s, and was thinned to %d: lower front_size, or raise the topic's max.message.bytes",
+				len(whole.Objectives), w.Topic, len(r.Objectives))
+		}
+		return err
+	}
+}
+
+func isTooLarge(err error) bool {
+	return errors.Is(err, kafka.MessageSizeTooLarge) || errors.Is(err, kafka.RecordListTooLarge)
+}
+
+// partitions lists the topic's partitions.
+func (w *topicWriter) partitions(ctx context.Context) ([]int, error) {
 	count, err := w.client.partitions(ctx, w.Topic)
 	if err != nil || count == 0 {
-		return cmp.Or(err, error(kafka.LeaderNotAvailable))
+		return nil, cmp.Or(err, error(kafka.LeaderNotAvailable))
 	}
 	indices := make([]int, count)
 	for i := range indices {
 		indices[i] = i
 	}
-	// The empty key is a key too, so that its results stay in order. The hash is Java's.
-	keyBytes := append([]byte{}, key...)
+	return indices, nil
+}
+
+// partitionOf hashes as Java's client does.
+func partitionOf(key []byte, partitions []int) int {
+	return kafka.Murmur2Balancer{Consistent: true}.Balance(kafka.Message{Key: key}, partitions...)
+}
+
+var codecs = map[string]kafka.Compression{"gzip": kafka.Gzip, "snappy": kafka.Snappy, "lz4": kafka.Lz4, "zstd": kafka.Zstd}
+
+func (w *topicWriter) produce(ctx context.Context, partition int, messages ...outgoing) error {
+	records, now := make([]kafka.Record, len(messages)), time.Now()
+	for i, m := range messages {
+		records[i] = kafka.Record{Key: kafka.NewBytes(m.key), Value: kafka.NewBytes(m.value), Headers: m.headers, Time: cmp.Or(m.time, now)}
+	}
 	reply, err := w.client.Produce(ctx, &kafka.ProduceRequest{
-		Topic: w.Topic, RequiredAcks: kafka.RequireAll,
-		Partition: kafka.Murmur2Balancer{Consistent: true}.Balance(kafka.Message{Key: keyBytes}, indices...),
-		Records:   kafka.NewRecordReader(kafka.Record{Key: kafka.NewBytes(keyBytes), Value: kafka.NewBytes(value), Headers: headers}),
+		Topic: w.Topic, Partition: partition, RequiredAcks: kafka.RequireAll,
+		Compression: codecs[w.Compression], Records: kafka.NewRecordReader(records...),
 	})
 	if err != nil {
 		return err
 	}
 	return reply.Error
-}
-
-// headersOf writes text as it is, and every other field as JSON.
-func headersOf(p schemas.Provenance) ([]kafka.Header, error) {
-	data, err := json.Marshal(p)
-	var fields map[string]json.RawMessage
-	if err == nil {
-		err = json.Unmarshal(data, &fields)
-	}
-	var headers []kafka.Header
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		value := []byte(fields[name])
-		if text := ""; json.Unmarshal(value, &text) == nil {
-			value = append([]byte{}, text...)
-		}
-		headers = append(headers, kafka.Header{Key: name, Value: value})
-	}
-	return headers, err
 }
 
 func (w *topicWriter) Close() error {

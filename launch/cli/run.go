@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftfront/driftfront/internal/control"
+	"github.com/driftfront/driftfront/internal/meter"
+	"github.com/driftfront/driftfront/launch/internal/metrics"
 	"github.com/driftfront/driftfront/launch/internal/monitor"
 	"github.com/driftfront/driftfront/launch/internal/report"
 	"github.com/driftfront/driftfront/pipelines"
@@ -47,6 +49,7 @@ func runCommand() *cobra.Command {
 	l.runner.add(cmd)
 	cmd.Flags().DurationVar(&l.limit, "for", 0, "stop after this `DURATION`")
 	cmd.Flags().StringVar(&l.report, "report", "", "write an HTML report to `FILE` at the end")
+	cmd.Flags().StringVar(&l.metrics, "metrics", "", "serve /metrics, /healthz and /readyz at `[HOST:]PORT`; the default host is 127.0.0.1")
 	return cmd
 }
 
@@ -57,6 +60,8 @@ type launch struct {
 	limit   time.Duration
 	report  string
 	display display
+	metrics string
+	meter   *meter.Meter
 	// picture adds a drawing of the last front to the summary.
 	picture bool
 }
@@ -69,6 +74,14 @@ func (l launch) run(ctx context.Context, summary io.Writer) error {
 			return fmt.Errorf("--report: the job itself writes to %s", l.report)
 		}
 	}
+	if l.meter = new(meter.Meter); l.metrics != "" {
+		server, err := metrics.Serve(ctx, l.metrics, l.meter)
+		if err != nil {
+			return fmt.Errorf("--metrics: %w", err)
+		}
+		defer server.Close()
+		l.display.note("metrics: http://" + server.Address + "/metrics")
+	}
 	if err := l.job.Check(ctx); err != nil {
 		return failed(err)
 	}
@@ -78,7 +91,7 @@ func (l launch) run(ctx context.Context, summary io.Writer) error {
 	}
 	defer runner.Close()
 
-	watcher, start := &monitor.Monitor{}, time.Now()
+	watcher, start := &monitor.Monitor{Meter: l.meter}, time.Now()
 	running, ended := context.WithCancel(context.Background())
 	var shown sync.WaitGroup
 	shown.Go(func() { l.display.follow(running, watcher) })
@@ -117,6 +130,7 @@ func (l launch) execute(ctx context.Context, runner runner, observer control.Obs
 		}
 		job := control.Of(p.Root())
 		job.Observer, job.Print = observer, l.display.note
+		l.meter.Attach(job)
 		if err := runner.Run(ctx, p); err != nil {
 			return failed(err)
 		}

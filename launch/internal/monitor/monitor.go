@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/driftfront/driftfront/internal/meter"
 	"github.com/driftfront/driftfront/internal/result"
 	"github.com/driftfront/driftfront/optim"
 	"github.com/driftfront/driftfront/optim/dispatch"
@@ -57,6 +58,9 @@ func (t Track) Now() (Moment, bool) {
 
 // Monitor is a control.Observer.
 type Monitor struct {
+	// Meter, if not nil, tells of forwarded records.
+	Meter *meter.Meter
+
 	mu       sync.Mutex
 	tracks   []*Track
 	rejected int64
@@ -125,8 +129,8 @@ func (m *Monitor) Rejected(records []schemas.Rejection) {
 
 // Status is a job at one time.
 type Status struct {
-	Tracks   []Track
-	Rejected int64
+	Tracks              []Track
+	Rejected, Forwarded int64
 }
 
 // Status returns a copy of what the monitor knows.
@@ -134,6 +138,11 @@ func (m *Monitor) Status() Status {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	s := Status{Rejected: m.rejected}
+	if m.Meter != nil {
+		for _, t := range m.Meter.Reading().Transforms {
+			s.Forwarded += t.Forwarded
+		}
+	}
 	for _, t := range m.tracks {
 		track := *t
 		track.Moments = slices.Clone(t.Moments)

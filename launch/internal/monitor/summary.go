@@ -23,6 +23,9 @@ func (s Status) Totals() string {
 	for _, t := range s.Tracks {
 		results, changes = results+t.Results, changes+t.Last.ChangesApplied
 	}
+	if results == 0 && s.Forwarded > 0 {
+		return fmt.Sprintf("%s forwarded, %s rejected", termplot.Count(s.Forwarded, "record"), termplot.Number(float64(s.Rejected)))
+	}
 	if results == 0 {
 		return fmt.Sprintf("no new result, %s rejected", termplot.Count(s.Rejected, "record"))
 	}
@@ -114,7 +117,7 @@ func (s Status) Summary(name string, took time.Duration) []string {
 
 // Progress describes a running job in one line.
 func (s Status) Progress() string {
-	if len(s.Tracks) == 0 && s.Rejected == 0 {
+	if len(s.Tracks) == 0 && s.Rejected+s.Forwarded == 0 {
 		return "waiting for the first result"
 	}
 	if len(s.Tracks) != 1 {

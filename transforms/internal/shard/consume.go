@@ -75,14 +75,7 @@ func (s *Shard) accept(it item) error {
 }
 
 func (s *Shard) reject(it item, reason error) {
-	rejection := schemas.Rejection{
-		Reason: reason.Error(), Source: it.stamp.Source, Partition: it.stamp.Partition, Offset: it.record.Offset,
-		File: it.batch.Origin, Line: it.record.Line, Key: it.record.Key,
-	}
-	if rejection.Record = changes.Show(*it.record); rejection.Record == nil {
-		rejection.Bytes = it.record.Payload
-	}
-	if s.rejected = append(s.rejected, rejection); len(s.rejected) == rejectionsPerMessage {
+	if s.rejected = append(s.rejected, changes.Reject(*it.batch, *it.record, reason)); len(s.rejected) == rejectionsPerMessage {
 		s.flushRejected()
 	}
 }

@@ -77,8 +77,13 @@ func (s *Shard) Save(opts SaveOptions) ([]byte, error) {
 		}
 		state.Problems[p.key] = saved
 	}
+	return state.Encode()
+}
+
+// Encode returns what Load reads.
+func (st *State) Encode() ([]byte, error) {
 	var b bytes.Buffer
-	err := gob.NewEncoder(&b).Encode(state)
+	err := gob.NewEncoder(&b).Encode(st)
 	return b.Bytes(), err
 }
 

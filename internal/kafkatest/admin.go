@@ -1,0 +1,43 @@
+package kafkatest
+
+import (
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// AddPartitions raises the count of a topic's partitions.
+func (b *Broker) AddPartitions(topic string, count int) {
+	b.t.Helper()
+	request := kmsg.NewPtrCreatePartitionsRequest()
+	request.Topics = []kmsg.CreatePartitionsRequestTopic{{Topic: topic, Count: int32(count)}}
+	reply, err := request.RequestWith(b.context(), b.Client)
+	b.check(err)
+	b.check(kerr.ErrorForCode(reply.Topics[0].ErrorCode))
+	for ctx := b.context(); ; {
+		metadata := kmsg.NewPtrMetadataRequest()
+		metadata.Topics = []kmsg.MetadataRequestTopic{{Topic: &topic}}
+		reply, err := metadata.RequestWith(ctx, b.Client)
+		if b.check(err); len(reply.Topics[0].Partitions) == count {
+			break
+		}
+	}
+	b.Client = b.NewClient() // the old one would refuse the new partitions for a while
+}
+
+// Committed returns a group's offsets in a topic, by partition, as a lag tool reads them.
+func (b *Broker) Committed(group, topic string) map[int]int64 {
+	b.t.Helper()
+	request := kmsg.NewPtrOffsetFetchRequest()
+	request.Group = group
+	reply, err := request.RequestWith(b.context(), b.Client)
+	b.check(err)
+	offsets := map[int]int64{}
+	for _, t := range reply.Topics {
+		for _, p := range t.Partitions {
+			if t.Topic == topic {
+				offsets[int(p.Partition)] = p.Offset
+			}
+		}
+	}
+	return offsets
+}

@@ -1,0 +1,192 @@
+package meter
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/driftfront/driftfront/optim/indicator"
+	"github.com/driftfront/driftfront/schemas"
+)
+
+const (
+	// maxFronts bounds the keys that a topic of fronts can make a stage remember.
+	maxFronts = 1000
+	// Above maxObjectives a hypervolume can cost more than the search that it measures.
+	maxObjectives = 3
+)
+
+var (
+	appliedCounter   = beam.NewCounter(namespace, "changes_applied")
+	rejectedCounter  = beam.NewCounter(namespace, "changes_rejected")
+	forwardedCounter = beam.NewCounter(namespace, "records_forwarded")
+	resultsCounter   = beam.NewCounter(namespace, "results")
+	lagGauge         = beam.NewGauge(namespace, "lag")
+	ageGauge         = beam.NewGauge(namespace, "front_age_ms")
+)
+
+// Stage measures one shard of a transform.
+type Stage struct {
+	meter *Meter
+
+	counts, reported Counts
+	places           map[Partition]place
+	applied          map[string]int64 // by key, the changesApplied counted so far
+	fronts           map[string]*front
+}
+
+type place struct{ end, consumed int64 }
+
+func (p place) lag() int64 { return max(p.end-p.consumed, 0) }
+
+type front struct {
+	Front
+	reported bool
+	// The first front fixes the reference point, and the volume that counts as 1.
+	reference []float64
+	unit      float64
+}
+
+func (s *Stage) lock() (unlock func()) {
+	s.meter.mu.Lock()
+	return s.meter.mu.Unlock
+}
+
+// Received notes how far a batch says that its partition goes.
+func (s *Stage) Received(b schemas.Batch) {
+	if b.From < 0 {
+		return
+	}
+	defer s.lock()()
+	partition := Partition{b.Source, b.Partition}
+	p, known := s.places[partition]
+	if !known {
+		p.consumed = b.From
+	}
+	p.end = max(p.end, b.End, b.To)
+	s.places[partition] = p
+}
+
+// Consumed notes that a partition is dealt with up to offset.
+func (s *Stage) Consumed(source string, index int, offset int64) {
+	defer s.lock()()
+	partition := Partition{source, index}
+	if p, known := s.places[partition]; known {
+		s.places[partition] = place{p.end, max(p.consumed, offset)}
+	}
+}
+
+// Restored keeps the changes that a snapshot holds from being counted again.
+func (s *Stage) Restored(key string, applied int64) {
+	defer s.lock()()
+	s.applied[key] = applied
+}
+
+// Published counts a result of Optimize, and the changes that are new in it.
+func (s *Stage) Published(r schemas.Result) {
+	s.Passed(r)
+	defer s.lock()()
+	s.counts.Applied += max(r.ChangesApplied-s.applied[r.Key], 0)
+	s.counts.Results++
+	s.applied[r.Key], s.meter.ready = r.ChangesApplied, true
+}
+
+// Passed measures a front.
+func (s *Stage) Passed(r schemas.Result) {
+	defer s.lock()()
+	f := s.fronts[r.Key]
+	if f == nil {
+		if len(s.fronts) == maxFronts {
+			return
+		}
+		f = &front{}
+		s.fronts[r.Key] = f
+	}
+	f.Front, f.reported = Front{Published: time.Now(), Size: len(r.Objectives), Hypervolume: f.hypervolume(r)}, false
+}
+
+func (f *front) hypervolume(r schemas.Result) float64 {
+	switch {
+	case r.NumberOfObjectives > maxObjectives:
+		return math.NaN()
+	case len(r.Objectives) == 0:
+		return 0
+	case len(f.reference) != r.NumberOfObjectives:
+		f.reference = referenceOf(r.Objectives)
+		f.unit = indicator.Hypervolume(r.Objectives, f.reference)
+	}
+	return indicator.Hypervolume(r.Objectives, f.reference) / f.unit
+}
+
+// referenceOf leaves room for the problem to get worse: for costs above zero it
+// is twice the worst of each.
+func referenceOf(points [][]float64) []float64 {
+	reference := make([]float64, len(points[0]))
+	for k := range reference {
+		best, worst := math.Inf(1), math.Inf(-1)
+		for _, p := range points {
+			best, worst = min(best, p[k]), max(worst, p[k])
+		}
+		reference[k] = worst + cmp.Or(max(worst-best, math.Abs(worst)), 1)
+	}
+	return reference
+}
+
+// Rejected counts records that were set aside.
+func (s *Stage) Rejected(records int) {
+	defer s.lock()()
+	s.counts.Rejected += int64(records)
+}
+
+// Forwarded counts records that went from a source straight to its sinks.
+func (s *Stage) Forwarded(records int) {
+	defer s.lock()()
+	s.counts.Forwarded += int64(records)
+}
+
+// Ready says that the stage is at work, though it may have published nothing.
+func (s *Stage) Ready() {
+	defer s.lock()()
+	s.meter.ready = true
+}
+
+// Report gives Beam what has happened since the last call. ctx is a DoFn's.
+func (s *Stage) Report(ctx context.Context) {
+	defer s.lock()()
+	for counter, news := range map[*beam.Counter]int64{
+		&appliedCounter: s.counts.Applied - s.reported.Applied, &rejectedCounter: s.counts.Rejected - s.reported.Rejected,
+		&forwardedCounter: s.counts.Forwarded - s.reported.Forwarded, &resultsCounter: s.counts.Results - s.reported.Results,
+	} {
+		if news > 0 {
+			counter.Inc(ctx, news)
+		}
+	}
+	s.reported = s.counts
+
+	var lag int64
+	for _, p := range s.places {
+		lag += p.lag()
+	}
+	lagGauge.Set(ctx, lag)
+	if len(s.fronts) == 0 {
+		return
+	}
+	var age time.Duration
+	now := time.Now()
+	for key, f := range s.fronts {
+		if age = max(age, now.Sub(f.Published)); f.reported {
+			continue
+		}
+		f.reported = true
+		gauge := func(name string) beam.Gauge { return beam.NewGauge(namespace, strings.TrimSuffix(name+"/"+key, "/")) }
+		gauge("front_size").Set(ctx, int64(f.Size))
+		if !math.IsNaN(f.Hypervolume) { // Beam's gauges are whole numbers
+			gauge("front_hypervolume_ppm").Set(ctx, int64(math.Round(1e6*f.Hypervolume)))
+		}
+	}
+	ageGauge.Set(ctx, age.Milliseconds())
+}

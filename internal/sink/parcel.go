@@ -1,0 +1,60 @@
+package sink
+
+import (
+	"reflect"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/driftfront/driftfront/internal/result"
+	"github.com/driftfront/driftfront/internal/wire"
+	"github.com/driftfront/driftfront/schemas"
+)
+
+func init() { beam.RegisterCoder(reflect.TypeFor[Parcel](), encodeParcel, decodeParcel) }
+
+// ParcelStream names the one stream of a collection of parcels.
+const ParcelStream = "parcels"
+
+// Parcel is good records on their way from a source straight to a sink: changes,
+// or else results.
+type Parcel struct {
+	// Sequence counts from 1.
+	Sequence int64
+	// Batch is an encoded schemas.Batch, of which only the records matter.
+	Batch []byte
+}
+
+// ChangeSink is a Sink that can write changes.
+type ChangeSink interface {
+	Sink
+	TakesChanges()
+}
+
+func encodeParcel(p Parcel) []byte {
+	return wire.AppendBytes(wire.AppendLong(nil, p.Sequence), p.Batch)
+}
+
+func decodeParcel(data []byte) (Parcel, error) {
+	r := wire.NewReader(data)
+	p := Parcel{Sequence: r.Long(), Batch: r.Bytes()}
+	return p, r.Close()
+}
+
+// unpack returns the messages in a parcel's batch.
+func unpack(batch []byte) (messages []Message, err error) {
+	b, err := schemas.DecodeBatch(batch)
+	if err != nil || len(b.Records) == 0 {
+		return nil, err
+	}
+	if b.Records[0].Kind != result.Kind {
+		return []Message{{Changes: b.Records}}, nil
+	}
+	for _, record := range b.Records {
+		r, err := result.Decode(record.Payload)
+		if err != nil {
+			return nil, err
+		}
+		messages = append(messages, Message{Result: &r})
+	}
+	return messages, nil
+}

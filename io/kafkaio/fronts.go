@@ -1,0 +1,115 @@
+package kafkaio
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/segmentio/kafka-go"
+
+	"github.com/driftfront/driftfront/internal/result"
+	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/schemas"
+)
+
+// fronts is the format of a topic of results.
+const fronts = "fronts"
+
+// headersOf writes text as it is, and every other field as JSON.
+func headersOf(p schemas.Provenance) ([]kafka.Header, error) {
+	data, err := json.Marshal(p)
+	var fields map[string]json.RawMessage
+	if err == nil {
+		err = json.Unmarshal(data, &fields)
+	}
+	var headers []kafka.Header
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		value := []byte(fields[name])
+		if text := ""; json.Unmarshal(value, &text) == nil {
+			value = append([]byte{}, text...)
+		}
+		headers = append(headers, kafka.Header{Key: name, Value: value})
+	}
+	return headers, err
+}
+
+// readHeaders undoes headersOf, and passes over the headers that others have added.
+func readHeaders(headers []kafka.Header, p *schemas.Provenance) error {
+	fields := map[string]any{
+		"key": &p.Key, "epoch": &p.Epoch, "sequence": &p.Sequence, "version": &p.Version, "positions": &p.Positions,
+		"eventTime": &p.EventTime, "t": &p.T, "feasible": &p.Feasible, "details": &p.Details, "changesApplied": &p.ChangesApplied,
+		"evaluations": &p.Evaluations, "searchSeconds": &p.SearchSeconds, "recommended": &p.Recommended, "format": &p.Format,
+	}
+	for _, h := range headers {
+		switch field := fields[h.Key].(type) {
+		case nil:
+		case *string:
+			*field = string(h.Value)
+		default:
+			if len(h.Value) > 0 && json.Unmarshal(h.Value, field) != nil {
+				return fmt.Errorf("the header %s cannot be %.40q", h.Key, h.Value)
+			}
+		}
+	}
+	return nil
+}
+
+// frontRecord turns a message into a record of result.Kind. jMetalSP's messages
+// have no headers, and get the values of a first result.
+func frontRecord(datum []byte, headers []kafka.Header) (schemas.Record, error) {
+	r := schemas.Result{Provenance: schemas.Provenance{
+		Positions: map[string]int64{}, Details: map[string]any{}, Recommended: -1, Format: schemas.ResultFormat,
+	}}
+	if err := r.UnmarshalAvro(datum); err != nil {
+		if isFramed(datum) && r.UnmarshalAvro(datum[frameBytes:]) == nil {
+			err = errFramed
+		}
+		return schemas.Record{}, err
+	}
+	if err := readHeaders(headers, &r.Provenance); err != nil {
+		return schemas.Record{}, err
+	}
+	if err := checkFront(r); err != nil {
+		return schemas.Record{}, err
+	}
+	if r.Feasible = len(r.Objectives) > 0; r.Feasible && r.Recommended < 0 {
+		r.Recommended = compromise(r.Objectives)
+	}
+	payload, err := result.Encode(r)
+	return schemas.Record{Kind: result.Kind, Payload: payload}, err
+}
+
+// checkFront refuses what a sink could not write.
+func checkFront(r schemas.Result) error {
+	switch points := len(r.Objectives); {
+	case r.Format > schemas.ResultFormat:
+		return fmt.Errorf("the result has format %d, which needs a newer driftfront", r.Format)
+	case r.NumberOfObjectives < 1:
+		return errors.New("numberOfObjectives is less than 1")
+	case len(r.Variables) != points:
+		return fmt.Errorf("the front has %d rows of objectives and %d of variables", points, len(r.Variables))
+	case r.Recommended < -1 || r.Recommended >= points:
+		return fmt.Errorf("recommended is %d, and the front has %d points", r.Recommended, points)
+	case slices.ContainsFunc(r.Objectives, func(row []float64) bool { return len(row) != r.NumberOfObjectives }):
+		return fmt.Errorf("a point does not have %d objectives", r.NumberOfObjectives)
+	}
+	for _, row := range slices.Concat(r.Objectives, r.Variables, [][]float64{r.ReferencePoints}) {
+		if slices.ContainsFunc(row, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) {
+			return errors.New("the front has a value that is not finite")
+		}
+	}
+	return nil
+}
+
+// compromise returns the row that driftfront would recommend.
+func compromise(points [][]float64) int {
+	solutions := make([]optim.Solution, len(points))
+	for i, p := range points {
+		solutions[i].Objectives = p
+	}
+	f := optim.NewFront(solutions)
+	return slices.IndexFunc(points, func(p []float64) bool { return slices.Equal(p, f.Objectives[max(f.Recommended, 0)]) })
+}

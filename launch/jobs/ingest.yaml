@@ -1,0 +1,14 @@
+# The first of three tiers, with the examples optimizer and consumer. It sends the
+# changes in each file that appears in a folder to a topic.
+name: ingest
+rejected: rejected.jsonl
+pipeline:
+  transforms:
+    - name: files
+      type: ReadFromFiles
+      config: {path: changes/, watch: true, snapshot: state/}
+    - name: changes
+      type: WriteToKafka
+      input: files
+      # The sample's times are long past, and Kafka's retention counts from them.
+      config: {brokers: ["${BROKERS:-localhost:9092}"], topic: changes, timestamps: now, compression: lz4}
