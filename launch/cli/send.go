@@ -20,7 +20,7 @@ import (
 	"github.com/driftfront/driftfront/io/fileio"
 	"github.com/driftfront/driftfront/io/kafkaio"
 	"github.com/driftfront/driftfront/launch/internal/sender"
-	"github.com/driftfront/driftfront/optim/route"
+	"github.com/driftfront/driftfront/optim/dispatch"
 	"github.com/driftfront/driftfront/pipelines"
 	"github.com/driftfront/driftfront/transforms"
 )
@@ -157,7 +157,7 @@ func (f *sendFlags) input(job *pipelines.Job, files []string) (sender.Input, err
 		return nil, err
 	}
 	defer release(p)
-	routes, ok := p.(*route.Problem)
+	routes, ok := p.(*dispatch.Problem)
 	if !ok {
 		return nil, fmt.Errorf("changes can be generated only for routes, and the job's problem is %s: name a file to send", settings.NameOf(plan.Problem))
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/driftfront/driftfront/internal/control"
 	"github.com/driftfront/driftfront/internal/source"
 	"github.com/driftfront/driftfront/io/fileio"
-	"github.com/driftfront/driftfront/optim/route"
+	"github.com/driftfront/driftfront/optim/dispatch"
 	"github.com/driftfront/driftfront/schemas"
 )
 
@@ -28,7 +28,7 @@ func Files(paths []fileio.ReadConfig, log *control.Log) Input {
 
 // Generate gives endless updates of random open legs, each to within a share of
 // its cost in p. They do not add up, so the problem stays near p.
-func Generate(p *route.Problem, keys []string, spread float64, seed uint64) (Input, error) {
+func Generate(p *dispatch.Problem, keys []string, spread float64, seed uint64) (Input, error) {
 	if p.Stops() < 2 {
 		return nil, errors.New("the problem has no leg to change")
 	}
