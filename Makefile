@@ -9,9 +9,15 @@ demo: build
 test:
 	go test ./...
 
-# The tests against Apache Kafka, Flink, Spark and Chromium. Needs a JDK 17, Maven and Chromium.
-integration:
-	go test -tags integration -count 1 -p 1 -timeout 20m -run 'Broker|Chromium|Engine' ./io/kafkaio ./launch/...
+# The tests against Apache Kafka, Flink, Spark, SeaweedFS and Chromium. Needs a JDK 17, Maven,
+# Chromium, and micromamba unless DRIFTFRONT_WEED names SeaweedFS's program weed.
+export DRIFTFRONT_WEED ?= $(CURDIR)/.cache/seaweedfs/bin/weed
+integration: $(DRIFTFRONT_WEED)
+	go test -tags integration -count 1 -run 'Broker|Bucket' ./internal/store
+	go test -tags integration -count 1 -p 1 -timeout 20m -run 'Broker|Bucket|Chromium|Engine' ./io/kafkaio ./launch/...
+
+$(CURDIR)/.cache/seaweedfs/bin/weed:
+	micromamba create -q -y -p $(CURDIR)/.cache/seaweedfs -c conda-forge seaweedfs=4.18
 
 PYTHON_FILES = $(shell git ls-files '*.py')
 

@@ -13,7 +13,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/driftfront/driftfront/internal/kafkaconn"
 	"github.com/driftfront/driftfront/internal/settings"
@@ -69,8 +71,15 @@ func TestATopicBehindTLSAndSASL(t *testing.T) {
 	if got := must(typed("${PASSWORD}")); !bytes.Equal(got, []byte("now")) {
 		t.Errorf("read %q", got)
 	}
+	// Apache Kafka answers a wrong password so, where the fake would only hang up.
+	cluster.ControlKey(kmsg.SASLAuthenticate.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		cluster.KeepControl()
+		reply := request.ResponseKind().(*kmsg.SASLAuthenticateResponse)
+		reply.ErrorCode = kerr.SaslAuthenticationFailed.Code
+		return reply, nil, true
+	})
 	_, err := typed("hunter3")
-	wantError(t, err, "SASL")
+	wantError(t, err, "the broker refused the SASL user name or password")
 }
 
 func TestOnlyRoleAsksAMetadataService(t *testing.T) {

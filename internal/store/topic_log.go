@@ -41,6 +41,11 @@ type record struct {
 
 // inspect returns how many partitions the topic has, or 0 if it does not exist.
 func (l topicLog) inspect(ctx context.Context, create bool) (partitions int, err error) {
+	// Only this request tells why the client could not connect: any other finds no broker to go to.
+	cluster, err := l.client.Metadata(ctx, &kafka.MetadataRequest{Topics: []string{l.name}})
+	if err != nil {
+		return 0, err
+	}
 	// The client answers for metadata from a cache, and for configs from the broker.
 	configs, err := l.client.DescribeConfigs(ctx, &kafka.DescribeConfigsRequest{Resources: []kafka.DescribeConfigRequestResource{
 		{ResourceType: kafka.ResourceTypeTopic, ResourceName: l.name, ConfigNames: []string{"cleanup.policy"}},
@@ -64,10 +69,6 @@ func (l topicLog) inspect(ctx context.Context, create bool) (partitions int, err
 	}
 	if policy != "compact" {
 		return 0, unfit{fmt.Errorf("the topic has cleanup.policy=%s, and would lose snapshots to retention: set it to compact, or name a new topic", policy)}
-	}
-	cluster, err := l.client.Metadata(ctx, &kafka.MetadataRequest{Topics: []string{l.name}})
-	if err != nil {
-		return 0, err
 	}
 	if len(cluster.Topics) == 0 || len(cluster.Topics[0].Partitions) == 0 {
 		return 0, kafka.LeaderNotAvailable

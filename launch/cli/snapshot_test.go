@@ -57,7 +57,7 @@ func TestAJobIsKilledAndResumesFromAFolderABucketAndABroker(t *testing.T) {
 	})
 }
 
-func TestAFencedOutJobFails(t *testing.T) {
+func TestAJobThatIsFencedOutOfItsBucketFails(t *testing.T) {
 	storetest.S3(t)
 	saveSteps(saveTown(t, townStops), 1)
 	save("job.yaml", replayJob+"    - {type: WriteToTerminal, input: plan}")
