@@ -18,6 +18,9 @@ linters:
         below-bench:
           files: ["${base-path}/{web,runners,pipelines,transforms,catalog,io,schemas,optim,internal}/**"]
           deny: [{pkg: github.com/driftfront/driftfront/bench, desc: imports go down the layers}]
+        below-web:
+          files: ["${base-path}/{runners,pipelines,transforms,catalog,io,schemas,optim,internal}/**"]
+          deny: [{pkg: github.com/driftfront/driftfront/web, desc: imports go down the layers}]
         below-runners:
           files: ["${base-path}/{pipelines,transforms,catalog,io,schemas,optim,internal}/**", "!$test"] # a test needs a runner
           deny: [{pkg: github.com/driftfront/driftfront/runners, desc: imports go down the layers}]

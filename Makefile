@@ -1,7 +1,21 @@
-.PHONY: build demo test integration lint docs bench bench-routes bench-continuous example
+.PHONY: build page demo test integration lint docs bench bench-routes bench-continuous bench-dashboard example
 
-build:
+build: page
 	go build -o bin/driftfront .
+
+PAGE = web/bundle/page/index.html
+NODE_MODULES = web/app/node_modules/.package-lock.json
+
+# The dashboard's front end is optional, so that Go and make are enough.
+page:
+	@node web/app/check-node.js 2>/dev/null && $(MAKE) -s $(PAGE) || \
+		echo "The dashboard was not built: it needs Node.js 20.19 or later, and npm's registry." >&2
+
+$(PAGE): $(NODE_MODULES) $(shell find web/app/src web/app/public) web/app/index.html web/app/vite.config.ts
+	cd web/app && npm run --silent build -- --logLevel warn
+
+$(NODE_MODULES): web/app/package-lock.json
+	cd web/app && npm ci --ignore-scripts --no-audit --no-fund --fetch-retries 1 --loglevel error
 
 demo: build
 	bin/driftfront demo --report out/demo.html
@@ -10,9 +24,9 @@ test:
 	go test ./...
 
 # The tests against Apache Kafka, Flink, Spark, SeaweedFS and Chromium. Needs a JDK 17, Maven,
-# Chromium, and micromamba unless DRIFTFRONT_WEED names SeaweedFS's program weed.
+# Node.js, Chromium, and micromamba unless DRIFTFRONT_WEED names SeaweedFS's program weed.
 export DRIFTFRONT_WEED ?= $(CURDIR)/.cache/seaweedfs/bin/weed
-integration: $(DRIFTFRONT_WEED)
+integration: $(DRIFTFRONT_WEED) $(PAGE)
 	go test -tags integration -count 1 -run 'Broker|Bucket' ./internal/store
 	go test -tags integration -count 1 -p 1 -timeout 20m -run 'Broker|Bucket|Chromium|Engine' ./io/kafkaio ./launch/...
 
@@ -21,7 +35,8 @@ $(CURDIR)/.cache/seaweedfs/bin/weed:
 
 PYTHON_FILES = $(shell git ls-files '*.py')
 
-lint: .cache/bin/golangci-lint .cache/lint
+lint: .cache/bin/golangci-lint .cache/lint $(NODE_MODULES)
+	cd web/app && npm run --silent lint
 	go vet ./...
 	.cache/bin/golangci-lint run
 	.cache/lint/bin/ruff check --no-cache $(PYTHON_FILES)
@@ -49,6 +64,10 @@ bench-routes:
 bench-continuous: build
 	go run ./bench/continuous zdt1
 	go run ./bench/continuous df
+
+# Needs Node.js and Chromium, and takes about two minutes.
+bench-dashboard: $(PAGE) build
+	go run ./bench/dashboard
 
 # A module of its own, which go test ./... does not reach.
 example:

@@ -2,6 +2,8 @@ module github.com/driftfront/driftfront
 
 go 1.26.0
 
+ignore ./web/app // some of its Node packages hold Go files
+
 require (
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/apache/beam/sdks/v2 v2.78.0

@@ -95,6 +95,9 @@ func (j *Job) expand(s beam.Scope) (err error) {
 		for _, in := range n.inputs {
 			inputs = append(inputs, batches[in])
 		}
+		if inputs, err = j.withInlet(s, n.name, t.Mode, inputs); err != nil {
+			return j.locate(n, err)
+		}
 		t.Name, t.ProblemName = n.name, j.Name
 		fronts, err := transforms.Optimize(s, t.OptimizeConfig, inputs...)
 		if err != nil {

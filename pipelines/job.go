@@ -48,6 +48,9 @@ type Job struct {
 	Name string
 	// Warnings are what is doubtful about the job, though not wrong.
 	Warnings []string
+	// Steerable gives each live Optimize one more source, for a dashboard in this
+	// process. The job then runs until it is stopped. Set it before Build.
+	Steerable bool
 
 	file     string
 	rejected string

@@ -5,6 +5,7 @@ package meter
 import (
 	"context"
 	"maps"
+	"strconv"
 	"sync"
 	"time"
 
@@ -72,6 +73,28 @@ func (m *Meter) Stage(transform string, shard int) *Stage {
 		m.stages[id] = &Stage{meter: m, places: map[Partition]place{}, applied: map[string]int64{}, fronts: map[string]*front{}}
 	}
 	return m.stages[id]
+}
+
+// Backlog counts the records in a transform's sources that lie beyond a result's positions.
+func (m *Meter) Backlog(transform string, positions map[string]int64) (records int64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	behind := map[Partition]int64{}
+	for id, s := range m.stages {
+		if id.transform != transform {
+			continue
+		}
+		for partition, p := range s.places {
+			if offset, known := positions[partition.Source+"/"+strconv.Itoa(partition.Index)]; known {
+				p.consumed = offset
+			}
+			behind[partition] = max(behind[partition], p.lag())
+		}
+	}
+	for _, n := range behind {
+		records += n
+	}
+	return records
 }
 
 // Counts are a transform's totals since the process started.

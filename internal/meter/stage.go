@@ -1,7 +1,6 @@
 package meter
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"strings"
@@ -9,16 +8,11 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
-	"github.com/driftfront/driftfront/optim/indicator"
 	"github.com/driftfront/driftfront/schemas"
 )
 
-const (
-	// maxFronts bounds the keys that a topic of fronts can make a stage remember.
-	maxFronts = 1000
-	// Above maxObjectives a hypervolume can cost more than the search that it measures.
-	maxObjectives = 3
-)
+// maxFronts bounds the keys that a topic of fronts can make a stage remember.
+const maxFronts = 1000
 
 var (
 	appliedCounter   = beam.NewCounter(namespace, "changes_applied")
@@ -46,9 +40,7 @@ func (p place) lag() int64 { return max(p.end-p.consumed, 0) }
 type front struct {
 	Front
 	reported bool
-	// The first front fixes the reference point, and the volume that counts as 1.
-	reference []float64
-	unit      float64
+	scale    Scale
 }
 
 func (s *Stage) lock() (unlock func()) {
@@ -106,34 +98,10 @@ func (s *Stage) Passed(r schemas.Result) {
 		f = &front{}
 		s.fronts[r.Key] = f
 	}
-	f.Front, f.reported = Front{Published: time.Now(), Size: len(r.Objectives), Hypervolume: f.hypervolume(r)}, false
-}
-
-func (f *front) hypervolume(r schemas.Result) float64 {
-	switch {
-	case r.NumberOfObjectives > maxObjectives:
-		return math.NaN()
-	case len(r.Objectives) == 0:
-		return 0
-	case len(f.reference) != r.NumberOfObjectives:
-		f.reference = referenceOf(r.Objectives)
-		f.unit = indicator.Hypervolume(r.Objectives, f.reference)
+	f.Front, f.reported = Front{Published: time.Now(), Size: len(r.Objectives), Hypervolume: math.NaN()}, false
+	if r.NumberOfObjectives <= ExactObjectives {
+		f.Hypervolume = f.scale.Hypervolume(r.Objectives)
 	}
-	return indicator.Hypervolume(r.Objectives, f.reference) / f.unit
-}
-
-// referenceOf leaves room for the problem to get worse: for costs above zero it
-// is twice the worst of each.
-func referenceOf(points [][]float64) []float64 {
-	reference := make([]float64, len(points[0]))
-	for k := range reference {
-		best, worst := math.Inf(1), math.Inf(-1)
-		for _, p := range points {
-			best, worst = min(best, p[k]), max(worst, p[k])
-		}
-		reference[k] = worst + cmp.Or(max(worst-best, math.Abs(worst)), 1)
-	}
-	return reference
 }
 
 // Rejected counts records that were set aside.

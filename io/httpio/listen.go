@@ -10,7 +10,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/netip"
 	"strconv"
 	"strings"
 	"sync"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/driftfront/driftfront/internal/loopback"
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/internal/source"
 	"github.com/driftfront/driftfront/schemas"
@@ -39,15 +39,10 @@ type ListenConfig struct {
 
 // Validate checks the settings without listening.
 func (c ListenConfig) Validate() error {
-	if settings.Complete(&c); c.Token == "" && !isLoopback(c.Host) {
+	if settings.Complete(&c); c.Token == "" && !loopback.Is(c.Host) {
 		return settings.Errorf("host", "other machines could reach %s and change the problem: set token too", c.Host)
 	}
 	return nil
-}
-
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(strings.Trim(host, "[]"))
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
 }
 
 // Listen serves HTTP and returns the changes posted to it, as a
@@ -125,7 +120,7 @@ func (l listener) admit(r *http.Request) (status int, err error) {
 		host = r.Host
 	}
 	switch {
-	case l.Token == "" && !isLoopback(host):
+	case l.Token == "" && !loopback.Is(host):
 		// A site can point its own name at this machine, and so pass for the same origin.
 		return http.StatusForbidden, errors.New("address this server as localhost or 127.0.0.1")
 	case l.Token != "" && subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+l.Token)) != 1:

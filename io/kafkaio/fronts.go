@@ -2,16 +2,13 @@ package kafkaio
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/segmentio/kafka-go"
 
 	"github.com/driftfront/driftfront/internal/result"
-	"github.com/driftfront/driftfront/optim"
 	"github.com/driftfront/driftfront/schemas"
 )
 
@@ -72,44 +69,9 @@ func frontRecord(datum []byte, headers []kafka.Header) (schemas.Record, error) {
 	if err := readHeaders(headers, &r.Provenance); err != nil {
 		return schemas.Record{}, err
 	}
-	if err := checkFront(r); err != nil {
+	if err := result.Admit(&r); err != nil {
 		return schemas.Record{}, err
-	}
-	if r.Feasible = len(r.Objectives) > 0; r.Feasible && r.Recommended < 0 {
-		r.Recommended = compromise(r.Objectives)
 	}
 	payload, err := result.Encode(r)
 	return schemas.Record{Kind: result.Kind, Payload: payload}, err
-}
-
-// checkFront refuses what a sink could not write.
-func checkFront(r schemas.Result) error {
-	switch points := len(r.Objectives); {
-	case r.Format > schemas.ResultFormat:
-		return fmt.Errorf("the result has format %d, which needs a newer driftfront", r.Format)
-	case r.NumberOfObjectives < 1:
-		return errors.New("numberOfObjectives is less than 1")
-	case len(r.Variables) != points:
-		return fmt.Errorf("the front has %d rows of objectives and %d of variables", points, len(r.Variables))
-	case r.Recommended < -1 || r.Recommended >= points:
-		return fmt.Errorf("recommended is %d, and the front has %d points", r.Recommended, points)
-	case slices.ContainsFunc(r.Objectives, func(row []float64) bool { return len(row) != r.NumberOfObjectives }):
-		return fmt.Errorf("a point does not have %d objectives", r.NumberOfObjectives)
-	}
-	for _, row := range slices.Concat(r.Objectives, r.Variables, [][]float64{r.ReferencePoints}) {
-		if slices.ContainsFunc(row, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) {
-			return errors.New("the front has a value that is not finite")
-		}
-	}
-	return nil
-}
-
-// compromise returns the row that driftfront would recommend.
-func compromise(points [][]float64) int {
-	solutions := make([]optim.Solution, len(points))
-	for i, p := range points {
-		solutions[i].Objectives = p
-	}
-	f := optim.NewFront(solutions)
-	return slices.IndexFunc(points, func(p []float64) bool { return slices.Equal(p, f.Objectives[max(f.Recommended, 0)]) })
 }

@@ -5,9 +5,9 @@ import (
 	"encoding/csv"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/driftfront/driftfront/internal/itinerary"
+	"github.com/driftfront/driftfront/internal/text"
 	"github.com/driftfront/driftfront/internal/units"
 )
 
@@ -27,7 +27,7 @@ func encodeCSV(it itinerary.Itinerary) ([]byte, error) {
 	}
 	rows := [][]string{{"order", "stop"}}
 	for i, v := range it.Visits {
-		rows = append(rows, []string{strconv.Itoa(i), inert(v.Name)})
+		rows = append(rows, []string{strconv.Itoa(i), text.Inert(v.Name)})
 	}
 	for _, column := range []struct {
 		name   string
@@ -56,19 +56,4 @@ func encodeCSV(it itinerary.Itinerary) ([]byte, error) {
 	w.UseCRLF = true
 	err := w.WriteAll(rows)
 	return b.Bytes(), err
-}
-
-// inert keeps a spreadsheet from running a name as a formula. Where semicolons or
-// tabs separate cells, a new one starts after each of those too.
-func inert(name string) string {
-	var b strings.Builder
-	starts := true
-	for _, c := range name {
-		if starts && strings.ContainsRune("=+-@＝＋－＠", c) {
-			b.WriteByte('\'')
-		}
-		b.WriteRune(c)
-		starts = strings.ContainsRune(";\t\r\n", c) || starts && (c == ' ' || c == '"')
-	}
-	return b.String()
 }

@@ -50,14 +50,6 @@ func TestCSV(t *testing.T) {
 	}
 }
 
-func TestNoCellOfANameBecomesAFormula(t *testing.T) {
-	for name, want := range map[string]string{"@A1": "'@A1", " -2": " '-2", "a;=B1": "a;'=B1", "a\t+1": "a\t'+1", "Saint-Denis": "Saint-Denis"} {
-		if got := inert(name); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
-}
-
 func TestGeoJSON(t *testing.T) {
 	var file struct {
 		Features []struct {

@@ -74,7 +74,7 @@ func newRoot() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(demoCommand(), runCommand(), solveCommand(), benchCommand(), lintCommand(), listCommand(), initCommand(), schemaCommand(), engineCommand())
-	root.AddCommand(sendCommand(), tailCommand())
+	root.AddCommand(sendCommand(), tailCommand(), viewCommand())
 	return root
 }
 

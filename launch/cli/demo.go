@@ -19,7 +19,9 @@ func demoCommand() *cobra.Command {
 		Use:   "demo",
 		Short: "Watch the best routes follow a generated city's rush hour",
 		Long: "Run the main job on a generated city: 80 stops, and five hours of traffic with a rush\n" +
-			"hour and incidents, in about 25 seconds. Distances are in metres and times in seconds.",
+			"hour and incidents, in about 25 seconds. Distances are in metres and times in seconds.\n" +
+			"At a terminal with a browser it opens the dashboard, unless --web is empty, and then\n" +
+			"takes the page's changes until --for has passed.",
 		Example: "  driftfront demo --report demo.html",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -32,6 +34,12 @@ func demoCommand() *cobra.Command {
 			}
 			out := cmd.ErrOrStderr()
 			printLines(out, "A van serves 80 stops through a morning's traffic, in metres and seconds.")
+			if l.web.browse = atTerminal() && opener() != nil; l.web.browse && !cmd.Flags().Changed("web") {
+				l.web.Address = "0"
+			}
+			if l.web.Address != "" && !cmd.Flags().Changed("for") {
+				printLines(out, fmt.Sprintf("It ends after %v. To keep playing with the dashboard, run driftfront demo --for 1h.", l.limit))
+			}
 			l.display = &progressLines{out: out, every: 2 * time.Second, line: func(s monitor.Status) string {
 				return morning(s, 10) + "  " + s.Progress()
 			}}
@@ -43,6 +51,7 @@ func demoCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&l.report, "report", "driftfront-demo.html", "write the HTML report to `FILE`")
 	cmd.Flags().DurationVar(&l.limit, "for", 50*time.Second, "stop after this `DURATION` at the latest")
+	l.web.add(cmd, "")
 	return cmd
 }
 

@@ -47,6 +47,7 @@ func runCommand() *cobra.Command {
 	}
 	jobArgument(cmd, &overrides)
 	l.runner.add(cmd)
+	l.web.add(cmd, "")
 	cmd.Flags().DurationVar(&l.limit, "for", 0, "stop after this `DURATION`")
 	cmd.Flags().StringVar(&l.report, "report", "", "write an HTML report to `FILE` at the end")
 	cmd.Flags().StringVar(&l.metrics, "metrics", "", "serve /metrics, /healthz and /readyz at `[HOST:]PORT`; the default host is 127.0.0.1")
@@ -57,6 +58,8 @@ func runCommand() *cobra.Command {
 type launch struct {
 	job     *pipelines.Job
 	runner  runnerFlags
+	web     webFlags
+	page    *dashboard
 	limit   time.Duration
 	report  string
 	display display
@@ -66,7 +69,7 @@ type launch struct {
 	picture bool
 }
 
-func (l launch) run(ctx context.Context, summary io.Writer) error {
+func (l launch) run(ctx context.Context, summary io.Writer) (err error) {
 	if l.report != "" {
 		if err := report.Check(l.report); err != nil {
 			return err
@@ -82,6 +85,13 @@ func (l launch) run(ctx context.Context, summary io.Writer) error {
 		defer server.Close()
 		l.display.note("metrics: http://" + server.Address + "/metrics")
 	}
+	watcher := &monitor.Monitor{Meter: l.meter}
+	if l.page, err = l.web.serve(l.job.Name, watcher, l.display.note); err != nil {
+		return err
+	} else if l.page != nil {
+		l.job.Steerable = l.runner.direct()
+		defer func() { l.page.end(ctx, err, l.limit == 0) }()
+	}
 	if err := l.job.Check(ctx); err != nil {
 		return failed(err)
 	}
@@ -91,7 +101,7 @@ func (l launch) run(ctx context.Context, summary io.Writer) error {
 	}
 	defer runner.Close()
 
-	watcher, start := &monitor.Monitor{Meter: l.meter}, time.Now()
+	start := time.Now()
 	running, ended := context.WithCancel(context.Background())
 	var shown sync.WaitGroup
 	shown.Go(func() { l.display.follow(running, watcher) })
@@ -131,6 +141,9 @@ func (l launch) execute(ctx context.Context, runner runner, observer control.Obs
 		job := control.Of(p.Root())
 		job.Observer, job.Print = observer, l.display.note
 		l.meter.Attach(job)
+		if l.page != nil {
+			l.page.attach(job)
+		}
 		if err := runner.Run(ctx, p); err != nil {
 			return failed(err)
 		}

@@ -28,7 +28,11 @@ type background struct {
 
 // runInBackground starts driftfront run, which ends with the test at the latest.
 func runInBackground(t *testing.T, args ...string) *background {
-	b := &background{t: t, cmd: product(t.Context(), append([]string{"run"}, args...)...), log: filepath.Join(t.TempDir(), "log"), exited: make(chan struct{})}
+	return inBackground(t, append([]string{"run"}, args...)...)
+}
+
+func inBackground(t *testing.T, args ...string) *background {
+	b := &background{t: t, cmd: product(t.Context(), args...), log: filepath.Join(t.TempDir(), "log"), exited: make(chan struct{})}
 	log := must(os.Create(b.log))
 	defer log.Close()
 	b.cmd.Stdout, b.cmd.Stderr = log, log
@@ -41,7 +45,7 @@ func runInBackground(t *testing.T, args ...string) *background {
 	}()
 	t.Cleanup(func() {
 		if <-b.exited; t.Failed() {
-			t.Logf("run %v:\n%s", args, b.output())
+			t.Logf("%v:\n%s", args, b.output())
 		}
 	})
 	return b

@@ -55,6 +55,18 @@ func Write(path, name string, status monitor.Status) error {
 	if err := Check(path); err != nil {
 		return err
 	}
+	var html bytes.Buffer
+	if err := Render(&html, name, status); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(path, html.Bytes(), 0o644)
+}
+
+// Render writes the page of a job, which may still be running.
+func Render(w io.Writer, name string, status monitor.Status) error {
 	var sections []section
 	for i, t := range status.Tracks {
 		s := section{Facts: t.Facts()}
@@ -74,12 +86,5 @@ func Write(path, name string, status monitor.Status) error {
 		}
 		sections = append(sections, s)
 	}
-	var html bytes.Buffer
-	if err := page.Execute(&html, map[string]any{"Name": name, "Totals": status.Totals(), "Sections": sections}); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	return os.WriteFile(path, html.Bytes(), 0o644)
+	return page.Execute(w, map[string]any{"Name": name, "Totals": status.Totals(), "Sections": sections})
 }

@@ -1,0 +1,18 @@
+package text
+
+import "strings"
+
+// Inert keeps a spreadsheet from running a name as a formula. Where semicolons or
+// tabs separate cells, a new one starts after each of those too.
+func Inert(name string) string {
+	var b strings.Builder
+	starts := true
+	for _, c := range name {
+		if starts && strings.ContainsRune("=+-@＝＋－＠", c) {
+			b.WriteByte('\'')
+		}
+		b.WriteRune(c)
+		starts = strings.ContainsRune(";\t\r\n", c) || starts && (c == ' ' || c == '"')
+	}
+	return b.String()
+}

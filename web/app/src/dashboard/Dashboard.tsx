@@ -1,0 +1,135 @@
+import { Hourglass, Unplug } from "lucide-react";
+import { useEffect, useMemo, useRef, useState } from "react";
+
+import { Boundary, Empty } from "../ui/Empty";
+import { capital } from "../ui/text";
+import { fetchFrame, postChange, type Frame, type Send } from "./api";
+import { FrontCard } from "./FrontCard";
+import { Header } from "./Header";
+import { History } from "./History";
+import { RouteCard } from "./RouteCard";
+import { SolutionCard } from "./SolutionCard";
+import { Banners, statusOf } from "./Status";
+import { Summary } from "./Summary";
+import { useStream, type Stream } from "./useStream";
+import { viewOf } from "./view";
+
+/** A result that stays on the page while the job goes on, and the point picked in it. */
+interface Held {
+  subject: string;
+  frame: Frame;
+  point?: number;
+}
+
+interface Notice {
+  text: string;
+  bad?: boolean;
+  /** The job's count of rejections when a change was sent, after which its own would come. */
+  rejections?: number;
+}
+
+const noticeLife = 6000;
+
+export function Dashboard() {
+  const [problem, setProblem] = useState(() => new URLSearchParams(location.search).get("problem") ?? "");
+  const stream = useStream(problem);
+  const { job, frame: latest } = stream;
+  const [kept, setHeld] = useState<Held>();
+  const [notice, setNotice] = useState<Notice>();
+  const wishes = useRef(0); // of several results asked for, the last is shown
+
+  const subject = `${job?.instance}/${latest?.problem}`;
+  const held = kept?.subject === subject ? kept : undefined;
+  const frame = held?.frame ?? latest;
+  const view = useMemo(() => frame && viewOf(frame, held?.point), [frame, held?.point]);
+  const status = statusOf(stream);
+
+  const fail = (error: unknown) => setNotice({ text: `${capital(error instanceof Error ? error.message : String(error))}.`, bad: true });
+  const release = () => {
+    wishes.current++;
+    setHeld(undefined);
+  };
+  const hold = async (number: number, point?: number) => {
+    const wish = ++wishes.current;
+    try {
+      const whole = held?.frame.number === number ? held.frame : await fetchFrame(latest?.problem ?? "", number);
+      if (wish === wishes.current) setHeld({ subject, frame: whole, point });
+    } catch (error) {
+      fail(error);
+    }
+  };
+  const send: Send = async (change, words) => {
+    try {
+      await postChange(latest?.problem ?? "", change);
+      release();
+      setNotice({ text: `Sent: ${words}.`, rejections: job?.rejections });
+      return true;
+    } catch (error) {
+      fail(error);
+      return false;
+    }
+  };
+  const choose = (name: string) => {
+    history.replaceState(null, "", `?${new URLSearchParams({ problem: name })}`);
+    setProblem(name);
+  };
+
+  useEffect(() => {
+    const timer = setTimeout(() => setNotice(undefined), notice?.bad ? 2 * noticeLife : noticeLife);
+    return () => clearTimeout(timer);
+  }, [notice]);
+  useEffect(() => {
+    const onKey = (event: KeyboardEvent) => {
+      if (event.key !== "Escape" || document.querySelector("dialog[open], :popover-open")) return;
+      wishes.current++;
+      setHeld(undefined);
+    };
+    document.addEventListener("keydown", onKey);
+    return () => document.removeEventListener("keydown", onKey);
+  }, []);
+
+  const refusal = job?.rejected.findLast((r) => r.number > (notice?.rejections ?? Infinity) && r.source.startsWith("dashboard:"));
+  const shownNotice = refusal ? { text: `The job refused that: ${refusal.reason}.`, bad: true } : notice;
+  const steers = stream.link === "open" && job?.problems.some((p) => p.name === latest?.problem && p.controls);
+
+  return (
+    <>
+      <title>{job ? `${job.name} · driftfront` : "driftfront"}</title>
+      <Header job={job} problem={latest?.problem ?? problem} view={view} status={status} onChoose={choose} onError={fail} />
+      <main data-status={status} data-published={latest?.time}>
+        <Banners stream={stream} status={status} warnings={view?.warnings ?? []} />
+        <Boundary subject={frame}>
+          {job && view && latest ? (
+            <div className={view.routes ? "board" : "board abstract"} key={`${subject}/${view.objectives.length}`}>
+              <Summary view={view} behind={held && latest.number - held.frame.number} onRelease={release} />
+              <FrontCard view={view} send={steers ? send : undefined} onPick={(point) => void hold(view.frame.number, point)} />
+              {view.routes ? <RouteCard view={view} routes={view.routes} job={job} send={steers ? send : undefined} /> : <SolutionCard view={view} />}
+              <History timeline={stream.timeline} objectives={view.objectives} held={held?.frame.number} onHold={(n) => void hold(n)} onRelease={release} />
+            </div>
+          ) : (
+            <Waiting stream={stream} problem={problem} />
+          )}
+        </Boundary>
+      </main>
+      <div className="notices" role="status">
+        {shownNotice && <p className={shownNotice.bad ? "bad" : undefined}>{shownNotice.text}</p>}
+      </div>
+    </>
+  );
+}
+
+function Waiting({ stream: { job, link }, problem }: { stream: Stream; problem: string }) {
+  if (link === "lost" || job?.state === "finished" || job?.state === "failed") {
+    return (
+      <Empty icon={<Unplug />} title="Nothing to show">
+        No result has reached this page.
+      </Empty>
+    );
+  }
+  const unknown = problem !== "" && !!job?.problems.length && !job.problems.some((p) => p.name === problem);
+  return (
+    <Empty icon={<Hourglass />} title={unknown ? `No result for “${problem}” yet` : "Waiting for the first result"}>
+      {unknown ? "Choose another problem above, or wait for this one." : "It appears here as soon as the job publishes it. There is no need to reload."}
+    </Empty>
+  );
+}

@@ -1,0 +1,97 @@
+// The server's messages, as docs/dashboard.md describes them. Times are Unix milliseconds.
+
+export interface Result {
+  algorithmName: string;
+  numberOfObjectives: number;
+  objectives: number[][] | null;
+  /** A streamed frame has only the recommended row. */
+  variables: (number[] | null)[] | null;
+  referencePoints: number[] | null;
+  version: number;
+  eventTime?: string;
+  t?: number;
+  details: Record<string, unknown> | null;
+  changesApplied: number;
+  evaluations: number;
+  recommended: number;
+}
+
+export interface Frame {
+  problem: string;
+  number: number;
+  time: number;
+  result: Result;
+  points: number;
+  earlier: number[][][];
+}
+
+export interface Mark {
+  number: number;
+  time?: number;
+  changes: number;
+  lag?: number;
+  backlog?: number;
+  hypervolume: number;
+  recommended?: number[];
+}
+
+export interface Timeline {
+  problem: string;
+  estimated: boolean;
+  marks: Mark[];
+}
+
+export interface Rejection {
+  number: number;
+  reason: string;
+  source: string;
+  partition: number;
+  offset: number;
+  file?: string;
+  line?: number;
+  text: string;
+}
+
+export interface Job {
+  instance: string;
+  name: string;
+  state: "running" | "following" | "finished" | "failed";
+  error?: string;
+  tiles?: string;
+  credit?: string;
+  problems: { name: string; controls: boolean }[];
+  unshown: number;
+  rejections: number;
+  rejected: Rejection[];
+}
+
+export type RouteEvent =
+  | { event: "served" | "remove"; stop: string }
+  | { event: "add"; stop: string; latitude: number; longitude: number; serviceSeconds?: number }
+  | { event: "close" | "reopen"; from: string; to: string; bothWays: boolean }
+  | { event: "slow"; from: string; to: string; bothWays: boolean; factor: number };
+
+export type Change = RouteEvent | { referencePoints: number[] };
+
+/** Sends a change, and tells the user of it in the given words. It resolves to whether that worked. */
+export type Send = (change: Change, words: string) => Promise<boolean>;
+
+export const address = (path: string, problem: string, query: Record<string, string> = {}) =>
+  `api/${path}?${new URLSearchParams({ problem, ...query })}`;
+
+export async function request(url: string, init?: RequestInit): Promise<Response> {
+  const response = await fetch(url, init).catch(() => {
+    throw new Error("the dashboard's server cannot be reached");
+  });
+  if (!response.ok) throw new Error((await response.text()).trim());
+  return response;
+}
+
+export const fetchFrame = async (problem: string, number: number) =>
+  (await (await request(address(`results/${number}`, problem))).json()) as Frame;
+
+export const postChange = (problem: string, change: Change) =>
+  request(address(`changes/${"event" in change ? "route-events" : "reference-points"}`, problem), {
+    method: "POST",
+    body: JSON.stringify(change),
+  });

@@ -1,0 +1,19 @@
+import { X } from "lucide-react";
+import { useEffect, useId, useRef, type ReactNode } from "react";
+
+export function Dialog({ title, onClose, children }: { title: string; onClose: () => void; children: ReactNode }) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const heading = useId();
+  useEffect(() => dialog.current?.showModal(), []);
+  return (
+    <dialog ref={dialog} className="card" aria-labelledby={heading} closedby="any" onClose={onClose}>
+      <header>
+        <h2 id={heading}>{title}</h2>
+        <button className="quiet" aria-label="Close" onClick={() => dialog.current?.close()}>
+          <X />
+        </button>
+      </header>
+      {children}
+    </dialog>
+  );
+}
