@@ -50,7 +50,7 @@ func RegisterProblem(name, summary string, zero Problem) { settings.Register(nam
 func RegisterAlgorithm(name, summary string, zero Algorithm) { settings.Register(name, summary, zero) }
 
 func init() {
-	RegisterProblem("route", "A closed tour through all stops, with one objective for each cost matrix.", Route{})
+	RegisterProblem("route", "One vehicle's route through all stops, with one objective for each cost matrix.", Route{})
 	RegisterProblem("city", "A route through a generated city at dawn, by distance in metres and time in seconds.", City{})
 	RegisterProblem("expression", "Your own objectives and constraints, as formulas.", Expression{})
 	RegisterProblem("program", "Your own objectives and constraints, from a program in any language.", Program{})

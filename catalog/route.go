@@ -12,6 +12,7 @@ import (
 
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/internal/text"
+	"github.com/driftfront/driftfront/internal/tripfile"
 	"github.com/driftfront/driftfront/internal/units"
 	"github.com/driftfront/driftfront/io/jmetalsp"
 	"github.com/driftfront/driftfront/io/nycdot"
@@ -24,10 +25,14 @@ import (
 
 // Route is the settings of a dispatch.Problem.
 type Route struct {
-	Files   []File         `json:"files" doc:"A TSPLIB file for each objective, or one file that holds them all: a jMetalSP instance, or a New York traffic feed at its latest readings. Formats are detected."`
+	Files   []File         `json:"files" doc:"A list of stops (CSV or GeoJSON), their distances and times (CSV, or a reply of OSRM, Valhalla or Google), or both. Or a TSPLIB file for each objective, a jMetalSP instance, or a New York traffic feed at its latest readings. Formats are detected."`
 	Network File           `json:"network" doc:"Instead of files, a New York traffic feed of which only the geometry is taken. Every link runs at the fallback speed until its first reading."`
-	Mirror  bool           `json:"mirror" doc:"Whether a matrix update sets both directions of its leg."`
+	Mirror  bool           `json:"mirror" doc:"Whether a matrix update sets both directions of its leg, and a leg that a CSV file gives in one direction stands for both."`
 	Roads   roads.Settings `json:"roads" doc:"The assumptions that turn a traffic feed into distances and times."`
+
+	Estimate     dispatch.Estimate `json:"estimate" doc:"The assumptions behind the distances and times that no file gives."`
+	DistanceUnit string            `json:"distance_unit" enum:"m,km,mi" doc:"The unit of the distances in a CSV file whose header names none."`
+	TimeUnit     string            `json:"time_unit" enum:"s,min,h" doc:"The unit of the times in a CSV file whose header names none."`
 	Trip
 }
 
@@ -69,20 +74,25 @@ func (r Route) define() (def dispatch.Definition, readings []optim.Change, err e
 		files = []File{r.Network}
 	}
 	var format routeFormat
-	for _, f := range files {
+	for i, f := range files {
+		earlier := format
 		format, err = detectRouteFormat(f.Data)
 		switch {
 		case err != nil:
 		case r.hasNetwork() && format != trafficFeed:
 			err = fmt.Errorf("network needs a %s, and this is a %s: give it under files", trafficFeed, format)
-		case len(files) > 1 && format != tsplibFile:
+		case len(files) > 1 && format != tsplibFile && format != tripFile:
 			err = fmt.Errorf("a %s holds all objectives, so it must be the only file", format)
+		case i > 0 && format != earlier:
+			err = fmt.Errorf("only one of this and %s is a %s, and the two kinds cannot be mixed", files[0].Name, tsplibFile)
 		}
 		if err != nil {
 			return def, nil, fmt.Errorf("%s: %w", f.Name, err)
 		}
 	}
 	switch format {
+	case tripFile:
+		def, err = r.defineTrip(files)
 	case tsplibFile:
 		def.Definition, err = defineTSPLIB(files)
 	case jmetalspInstance:
@@ -102,6 +112,8 @@ const (
 	tsplibFile       routeFormat = "TSPLIB file"
 	jmetalspInstance routeFormat = "jMetalSP instance"
 	trafficFeed      routeFormat = "New York traffic feed"
+	// tripFile stands for all others, which package tripfile tells apart.
+	tripFile routeFormat = "file of another kind"
 )
 
 // Signs of each format, in a file's first lines. They are loose, so that a file
@@ -135,8 +147,22 @@ func detectRouteFormat(data []byte) (routeFormat, error) {
 	case changesSign.Match(head):
 		return "", errors.New("the file holds matrix updates, not a problem: read it with a source")
 	}
-	return "", fmt.Errorf("unknown format: expected a %s, a %s or a %s, and the file starts with %s",
-		tsplibFile, jmetalspInstance, trafficFeed, text.Quote(first[0]))
+	return tripFile, nil
+}
+
+func (r Route) defineTrip(files []File) (def dispatch.Definition, err error) {
+	settings.Complete(&r.Estimate)
+	opts := tripfile.Options{DistanceUnit: r.DistanceUnit, TimeUnit: r.TimeUnit, Service: r.Service.Seconds(), Mirror: r.Mirror, Estimate: r.Estimate}
+	parts := make([]*tripfile.Part, len(files))
+	for i, f := range files {
+		if parts[i], err = tripfile.Read(f.Name, f.Data, opts); errors.Is(err, tripfile.ErrUnknown) {
+			return def, fmt.Errorf("%w\nExpected stops under a header such as name,latitude,longitude; legs under from,to,distance,time; a square matrix with the same names "+
+				"in its first row and column; GeoJSON; a reply of OSRM, Valhalla or Google; a %s; a %s; or a %s", err, tsplibFile, jmetalspInstance, trafficFeed)
+		} else if err != nil {
+			return def, err
+		}
+	}
+	return tripfile.Define(parts, opts)
 }
 
 func defineTSPLIB(files []File) (def route.Definition, err error) {

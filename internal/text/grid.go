@@ -1,0 +1,74 @@
+package text
+
+import "bytes"
+
+// Grid is Table for a reader that cannot list its columns in advance. The header
+// is the first row that isHeader accepts, given the row below it, and rows have a
+// cell for each of its names. It fails with ErrNoHeader if there is none.
+func (s *Scanner) Grid(isHeader func(names, below []string) bool) (t *Table, names []string, err error) {
+	t = &Table{s: s}
+	for tried := 0; tried < maxPreamble; {
+		line, err := s.peekLine()
+		if err != nil {
+			break
+		}
+		if t.Line = s.line; len(Trim(line)) > 0 {
+			tried++
+		}
+		// The separator that gives the most names wins, since a name may hold another.
+		var best byte
+		var length int
+		for _, t.separator = range []byte(separators) {
+			if found, n := t.headerAt(s.rest, isHeader); len(found) > len(names) {
+				names, length, best = found, n, t.separator
+			}
+		}
+		if names == nil {
+			s.skipLine(line)
+			continue
+		}
+		t.separator, t.title, t.header.width = best, bytes.Clone(Trim(line)), len(names)
+		for at := range names {
+			t.header.position = append(t.header.position, at)
+		}
+		s.advance(min(length+1, len(s.rest)))
+		return t, names, nil
+	}
+	if s.Err() != nil {
+		return nil, nil, s.Err()
+	}
+	return nil, nil, ErrNoHeader
+}
+
+// headerAt returns the names and the length of the row at the start of b, if it is a header.
+func (t *Table) headerAt(b []byte, isHeader func(names, below []string) bool) (names []string, length int) {
+	row := func(at int) (cells []string, n int) {
+		n, err := t.split(b[at:])
+		if err != nil {
+			return nil, len(b)
+		}
+		for _, field := range t.fields[:t.used()] {
+			cells = append(cells, string(field))
+		}
+		return cells, n
+	}
+	names, length = row(0)
+	if len(names) == 0 || bytes.HasPrefix(b, []byte("# ")) {
+		return nil, 0
+	}
+	var below []string
+	for at := length + 1; below == nil && at < len(b); {
+		cells, n := row(at)
+		if !bytes.HasPrefix(b[at:], []byte("# ")) {
+			below = cells
+		}
+		at += n + 1
+	}
+	if len(below) == len(names)+1 && below[0] == names[0] { // R leaves out a matrix's corner
+		names = append([]string{""}, names...)
+	}
+	if !isHeader(names, below) {
+		return nil, 0
+	}
+	return names, length
+}
