@@ -25,6 +25,7 @@ func init() {
 	register("WriteToJson", "Writes each result as a line of JSON. The path - is standard output.", writeToJSON{})
 	register("WriteToAvro", "Writes the results to an Avro container file of AlgorithmData.", writeToAvro{})
 	register("WriteToFunVar", "Writes each result to a folder as jMetal's FUN<k>.tsv and VAR<k>.tsv.", writeToFunVar{})
+	register("WriteToRoute", "Keeps the recommended route in a file for the driver: .csv, .geojson or .gpx. Each result replaces the last.", writeToRoute{})
 	register("WriteToTerminal", "Describes each result on standard output.", writeToTerminal{})
 }
 

@@ -47,6 +47,15 @@ func (t writeToFunVar) write(s beam.Scope, name string, col beam.PCollection) (b
 	return fileio.WriteFunVar(s, named(t.WriteConfig, name), col)
 }
 
+type writeToRoute struct{ fileio.RouteConfig }
+
+func (t writeToRoute) path() string { return t.Path }
+
+func (t writeToRoute) write(s beam.Scope, name string, col beam.PCollection) (beam.PCollection, error) {
+	t.Name = name
+	return fileio.WriteRoute(s, t.RouteConfig, col)
+}
+
 type writeToTerminal struct{ terminalio.WriteConfig }
 
 func (writeToTerminal) path() string { return "-" }

@@ -5,9 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/driftfront/driftfront/internal/result"
+	"github.com/driftfront/driftfront/internal/units"
 	"github.com/driftfront/driftfront/optim/dispatch"
 	"github.com/driftfront/driftfront/schemas"
 )
@@ -104,4 +107,21 @@ func (it *Itinerary) visit(ids []float64, stops []dispatch.Stop, distances, arri
 		home.Arrival = &it.Totals[1]
 	}
 	it.Visits = append(it.Visits, home)
+}
+
+// Summary gives the totals in words.
+func (it Itinerary) Summary() string {
+	var parts []string
+	for k, total := range it.Totals {
+		parts = append(parts, it.Objectives[k]+" "+units.Amount(total, it.Units[k]))
+	}
+	if it.Estimated && parts != nil {
+		return strings.Join(parts, ", ") + " (estimated)"
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Named reports whether there are stops with names of their own, beyond their ids.
+func (it Itinerary) Named() bool {
+	return slices.ContainsFunc(it.Visits, func(v Visit) bool { return v.Name != strconv.Itoa(v.ID) })
 }

@@ -55,13 +55,18 @@ func Point(r schemas.Result, objectives []float64) string {
 	return strings.Join(parts, ", ")
 }
 
-// Line describes a result in one line.
-func Line(r schemas.Result) string {
+// Head says which result this is.
+func Head(r schemas.Result) string {
 	name := r.ProblemName
 	if r.Key != "" {
 		name += "/" + r.Key
 	}
-	head := fmt.Sprintf("%s v%d after %s", name, r.Version, Count(r.ChangesApplied, "change"))
+	return fmt.Sprintf("%s v%d after %s", name, r.Version, Count(r.ChangesApplied, "change"))
+}
+
+// Line describes a result in one line.
+func Line(r schemas.Result) string {
+	head := Head(r)
 	if !r.Feasible {
 		return Printable(head + ": " + result.Reason(r))
 	}

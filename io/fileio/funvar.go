@@ -100,17 +100,7 @@ func (w *funVarWriter) writeRows(dir, name string, rows [][]float64, format func
 		}
 		text.WriteString("\n")
 	}
-	file, err := openAppender(filepath.Join(dir, "."+name+".tmp"), w.env)
-	if err != nil {
-		return err
-	}
-	if err = file.Truncate(0); err == nil {
-		_, err = file.WriteString(text.String())
-	}
-	if err := errors.Join(err, file.flush(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), filepath.Join(dir, name))
+	return replace(filepath.Join(dir, name), []byte(text.String()), w.env)
 }
 
 func (*funVarWriter) Close() error { return nil }

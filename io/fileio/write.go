@@ -150,3 +150,18 @@ func (a appender) lastEnd(separator []byte) (end, size int64, err error) {
 	}
 	return 0, info.Size(), nil
 }
+
+// replace writes a whole file, so that a reader never sees a part of it.
+func replace(path string, data []byte, env sink.Env) error {
+	file, err := openAppender(filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".tmp"), env)
+	if err != nil {
+		return err
+	}
+	if err = file.Truncate(0); err == nil {
+		_, err = file.Write(data)
+	}
+	if err := errors.Join(err, file.flush(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}

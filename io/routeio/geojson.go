@@ -19,7 +19,7 @@ type feature struct {
 // stop. A stop without coordinates has a null geometry.
 func encodeGeoJSON(r schemas.Result, it itinerary.Itinerary) ([]byte, error) {
 	route := feature{Type: "Feature", Properties: object{
-		"name": r.ProblemName, "version": r.Version, "summary": summary(it), "estimated": it.Estimated, "reason": it.Reason,
+		"name": r.ProblemName, "version": r.Version, "summary": it.Summary(), "estimated": it.Estimated, "reason": it.Reason,
 		"objectiveNames": it.Objectives, "units": it.Units, "objectives": it.Totals,
 	}}
 	features := []*feature{&route}

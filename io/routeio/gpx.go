@@ -30,7 +30,7 @@ func encodeGPX(r schemas.Result, it itinerary.Itinerary) ([]byte, error) {
 		Description string     `xml:"rte>desc"`
 		Route       []gpxPoint `xml:"rte>rtept"`
 	}{Version: "1.1", Creator: "driftfront", Name: r.ProblemName}
-	notes := []string{summary(it), it.Reason}
+	notes := []string{it.Summary(), it.Reason}
 	for i, v := range it.Visits {
 		numbered := strconv.Itoa(i) + ". " + v.Name
 		if !v.Placed() {

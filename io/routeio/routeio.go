@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/driftfront/driftfront/internal/itinerary"
-	"github.com/driftfront/driftfront/internal/units"
 	"github.com/driftfront/driftfront/schemas"
 )
 
@@ -56,16 +55,4 @@ func Encode(f Format, r schemas.Result, point int) ([]byte, error) {
 		return encodeGeoJSON(r, it)
 	}
 	return encodeGPX(r, it)
-}
-
-// summary gives the totals in words.
-func summary(it itinerary.Itinerary) string {
-	var parts []string
-	for k, total := range it.Totals {
-		parts = append(parts, it.Objectives[k]+" "+units.Amount(total, it.Units[k]))
-	}
-	if it.Estimated && parts != nil {
-		return strings.Join(parts, ", ") + " (estimated)"
-	}
-	return strings.Join(parts, ", ")
 }

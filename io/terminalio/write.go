@@ -10,8 +10,10 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/driftfront/driftfront/internal/itinerary"
 	"github.com/driftfront/driftfront/internal/sink"
 	"github.com/driftfront/driftfront/internal/termplot"
+	"github.com/driftfront/driftfront/schemas"
 )
 
 func init() { sink.Register(terminal{}) }
@@ -33,11 +35,12 @@ func Write(s beam.Scope, cfg WriteConfig, col beam.PCollection) (beam.PCollectio
 
 type terminal struct {
 	WriteConfig
-	env sink.Env
+	env  sink.Env
+	told map[string]string // the last news of each topic and key
 }
 
 func (t terminal) Open(env sink.Env) (sink.Writer, error) {
-	t.env = env
+	t.env, t.told = env, map[string]string{}
 	return t, nil
 }
 
@@ -53,11 +56,33 @@ func (t terminal) Write(_ context.Context, m sink.Message) error {
 		return nil
 	}
 	lines := []string{termplot.Line(*m.Result)}
+	if it, err := itinerary.Of(*m.Result, m.Result.Recommended); err == nil && it.Named() {
+		lines = t.tell(*m.Result, it)
+	}
 	if t.Plot {
 		lines = append(lines, termplot.Front(*m.Result, nil, 60, 12)...)
 	}
 	_, err := fmt.Fprintln(os.Stdout, strings.Join(lines, "\n"))
 	return err
+}
+
+// tell adds the stops and the reason to the totals whenever they are news.
+func (t terminal) tell(r schemas.Result, it itinerary.Itinerary) []string {
+	const mostStops = 20
+	var names []string
+	for _, v := range it.Visits[:min(len(it.Visits), mostStops)] {
+		names = append(names, v.Name)
+	}
+	if more := len(it.Visits) - len(names); more > 0 {
+		names = append(names, fmt.Sprintf("%d more", more))
+	}
+	lines := []string{termplot.Printable(termplot.Head(r) + ": " + it.Summary())}
+	for topic, news := range []string{it.Reason, strings.Join(names, " > ")} {
+		if key := fmt.Sprint(topic, r.Key); t.told[key] != news {
+			t.told[key], lines = news, append(lines, "  "+termplot.Printable(news))
+		}
+	}
+	return lines
 }
 
 func (terminal) Close() error { return nil }

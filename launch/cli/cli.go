@@ -73,7 +73,7 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true, SilenceUsage: true,
 	}
 	root.SetFlagErrorFunc(flagError)
-	root.AddCommand(demoCommand(), runCommand(), solveCommand(), benchCommand(), lintCommand(), listCommand(), initCommand(), schemaCommand(), engineCommand())
+	root.AddCommand(demoCommand(), runCommand(), solveCommand(), evaluateCommand(), benchCommand(), lintCommand(), listCommand(), initCommand(), schemaCommand(), engineCommand())
 	root.AddCommand(sendCommand(), tailCommand(), viewCommand())
 	return root
 }

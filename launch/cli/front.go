@@ -7,6 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/driftfront/driftfront/internal/itinerary"
 	"github.com/driftfront/driftfront/internal/result"
 	"github.com/driftfront/driftfront/internal/termplot"
 	"github.com/driftfront/driftfront/schemas"
@@ -17,6 +18,10 @@ const tableRows = 7
 
 // printFront shows a result that has points.
 func printFront(w io.Writer, r schemas.Result) {
+	if it, err := itinerary.Of(r, r.Recommended); err == nil && (it.Named() || it.Geographic || it.Open) {
+		printTrip(w, r, it)
+		return
+	}
 	fmt.Fprintf(w, "%s in %.2f s, from %s\n\n", termplot.Count(len(r.Objectives), "point"), r.SearchSeconds, termplot.Count(r.Evaluations, "evaluation"))
 	if plot := termplot.Front(r, nil, pictureWidth, pictureHeight); len(r.Objectives) > 1 && plot != nil {
 		printLines(w, append(plot, "")...)

@@ -33,7 +33,7 @@ func initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "init [FOLDER]",
 		Short:   "Write a job that runs, with sample data",
-		Example: "  driftfront init deliveries\n  driftfront init --example kafka",
+		Example: "  driftfront init deliveries\n  driftfront init van --example dispatch\n  driftfront init --example kafka",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir := filepath.Join(args...)
@@ -81,6 +81,9 @@ func sampleData(job []byte) map[string][]byte {
 	if bytes.Contains(job, []byte("distance.tsp")) {
 		files["distance.tsp"] = tsplibFile("distance", "metres", town, town.Distances())
 		files["time.tsp"] = tsplibFile("time", "seconds", town, town.Times(0))
+	}
+	if bytes.Contains(job, []byte("stops.csv")) {
+		files["stops.csv"], files[filepath.Join("events", ".keep")] = []byte(jobs.Stops), nil
 	}
 	if bytes.Contains(job, []byte("path: traffic/")) {
 		files[filepath.Join("traffic", ".keep")] = nil

@@ -37,6 +37,8 @@ type solveFlags struct {
 	options            optim.Options
 	frontSize          int
 	json               bool
+	trip               tripFlags
+	outputs            []string
 }
 
 func solveCommand() *cobra.Command {
@@ -44,15 +46,16 @@ func solveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "solve [FILE...]",
 		Short: "Find the front of one problem, once",
-		Long: "Find the front of one problem, once, without Beam. For a route, give a TSPLIB file for\n" +
-			"each objective, or one file that holds them all. Ctrl-C gives the front so far.",
-		Example: "  driftfront solve distance.tsp time.tsp --time 1s\n  driftfront solve --problem city --set problem.stops=200 --json\n" +
+		Long: "Find the front of one problem, once, without Beam. For a route, give a list of stops (CSV or\n" +
+			"GeoJSON), their distances and times (CSV, or a reply of OSRM, Valhalla or Google), or both;\n" +
+			"or a TSPLIB file for each objective. Ctrl-C gives the front so far.",
+		Example: "  driftfront solve stops.csv --service 5m --output route.gpx\n  driftfront solve distance.tsp time.tsp --time 1s\n  driftfront solve --problem city --set problem.stops=200 --json\n" +
 			"  driftfront solve --problem zdt1 --algorithm wasfga --reference-point 0.5,0.5 --evaluations 25000",
 		RunE: func(cmd *cobra.Command, files []string) error {
 			if err := f.check(cmd); err != nil {
 				return err
 			}
-			r, err := f.solve(cmd.Context(), files)
+			r, err := f.solve(cmd.Context(), files, nil)
 			if err != nil {
 				return err
 			}
@@ -67,10 +70,21 @@ func solveCommand() *cobra.Command {
 			if err == nil && !r.Feasible {
 				err = errors.New(result.Reason(r))
 			}
+			if err == nil {
+				err = writeOutputs(f.outputs, r, cmd.ErrOrStderr())
+			}
 			return failed(err)
 		},
 	}
+	f.bind(cmd)
+	cmd.Flags().StringArrayVarP(&f.outputs, "output", "o", nil, "write the recommended route to a .csv, .geojson or .gpx `FILE` (repeatable)")
+	return cmd
+}
+
+// bind adds the flags that solve and evaluate share.
+func (f *solveFlags) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
+	f.trip = addTripFlags(flags)
 	flags.StringVar(&f.problem, "problem", "route", "the `NAME` of a problem from driftfront list")
 	flags.StringVar(&f.algorithm, "algorithm", "auto", "the `NAME` of an algorithm from driftfront list")
 	flags.StringArrayVar(&f.overrides, "set", nil, "set `problem.KEY=VALUE` or algorithm.KEY=VALUE (repeatable)")
@@ -83,7 +97,6 @@ func solveCommand() *cobra.Command {
 	flags.BoolVar(&f.json, "json", false, "print the result as one line of JSON")
 	completeFlag(cmd, "problem", settings.Names(reflect.TypeFor[catalog.Problem]()))
 	completeFlag(cmd, "algorithm", settings.Names(reflect.TypeFor[catalog.Algorithm]()))
-	return cmd
 }
 
 func (f *solveFlags) check(cmd *cobra.Command) error {
@@ -117,7 +130,7 @@ func (f *solveFlags) choose(files []string) (c choices, err error) {
 		return c, err
 	}
 	if f.problem == "route" && len(files)+len(f.overrides) == 0 {
-		return c, errors.New("name the problem's files, as in: driftfront solve distance.tsp time.tsp\nor try a generated one: driftfront solve --problem city")
+		return c, errors.New("name the problem's files, as in: driftfront solve stops.csv\nor try a generated one: driftfront solve --problem city")
 	}
 	config := settings.With(&yaml.Node{}, []string{"problem", "type"}, settings.Text(f.problem))
 	config = settings.With(config, []string{"algorithm", "type"}, settings.Text(f.algorithm))
@@ -128,6 +141,7 @@ func (f *solveFlags) choose(files []string) (c choices, err error) {
 		}
 		config = settings.With(config, []string{"problem", "files"}, list)
 	}
+	config = f.trip.set(config)
 	for _, assignment := range f.overrides {
 		key, text, assigns := strings.Cut(assignment, "=")
 		value, err := settings.Value(text)
@@ -141,7 +155,8 @@ func (f *solveFlags) choose(files []string) (c choices, err error) {
 	return c, d.Err()
 }
 
-func (f *solveFlags) solve(ctx context.Context, files []string) (r schemas.Result, err error) {
+// solve calls prepare, if there is one, just before the search.
+func (f *solveFlags) solve(ctx context.Context, files []string, prepare func(optim.Problem, optim.Optimizer) error) (r schemas.Result, err error) {
 	c, err := f.choose(files)
 	if err != nil {
 		return r, err
@@ -153,6 +168,9 @@ func (f *solveFlags) solve(ctx context.Context, files []string) (r schemas.Resul
 		return r, err
 	}
 	defer release(p)
+	if err := checkOutputs(f.outputs, files, p); err != nil {
+		return r, err
+	}
 	o, err := c.Algorithm.New(p, f.options)
 	if err != nil {
 		return r, err
@@ -164,6 +182,11 @@ func (f *solveFlags) solve(ctx context.Context, files []string) (r schemas.Resul
 	if routes, ok := p.(*dispatch.Problem); ok {
 		if err := routes.Reachable(); err != nil {
 			return r, fmt.Errorf("%s: %w", strings.Join(files, ", "), err)
+		}
+	}
+	if prepare != nil {
+		if err := prepare(p, o); err != nil {
+			return r, err
 		}
 	}
 	end := start.Add(f.time)

@@ -7,3 +7,8 @@ import "embed"
 //
 //go:embed *.yaml
 var Files embed.FS
+
+// Stops is a spreadsheet of made-up stops, for the example dispatch.
+//
+//go:embed stops.csv
+var Stops string

@@ -112,6 +112,18 @@ func gain(old, now []float64) float64 {
 	return sum
 }
 
+// Better returns the index of the point that gains most over a route and is worse
+// in no objective, or -1.
+func Better(points [][]float64, route []float64) int {
+	better, most := -1, noise
+	for i, point := range points {
+		if g := gain(route, point); g > most && pareto.Covers(point, route) {
+			better, most = i, g
+		}
+	}
+	return better
+}
+
 // Publish implements optim.Publisher. It adds the detail "plan", a Plan, and
 // leaves out "stops" where that would not fit in a message.
 func (s *search) Publish(size int, version int64) optim.Front {
@@ -145,13 +157,7 @@ func steady(f optim.Front, held optim.Solution, minGain float64, size int) optim
 	if size == 0 {
 		minGain = noise
 	}
-	better := -1
-	for i, point := range f.Objectives {
-		if g := gain(held.Objectives, point); g > minGain && pareto.Covers(point, held.Objectives) {
-			better, minGain = i, g
-		}
-	}
-	if better >= 0 {
+	if better := Better(f.Objectives, held.Objectives); better >= 0 && gain(held.Objectives, f.Objectives[better]) > minGain {
 		f.Recommended = better
 		return f
 	}

@@ -158,6 +158,8 @@ func (p *Problem) findEnds() (err error) {
 		}
 	}
 	switch {
+	case p.def.End != "" && p.def.Open:
+		return errors.New("a route takes end or open, not both")
 	case p.def.End != "":
 		if p.end, err = p.find(p.def.End); err != nil {
 			return fmt.Errorf("end: %w", err)

@@ -1,0 +1,178 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/pflag"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/driftfront/driftfront/internal/itinerary"
+	"github.com/driftfront/driftfront/internal/result"
+	"github.com/driftfront/driftfront/internal/settings"
+	"github.com/driftfront/driftfront/internal/termplot"
+	"github.com/driftfront/driftfront/internal/units"
+	"github.com/driftfront/driftfront/io/routeio"
+	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/optim/dispatch"
+	"github.com/driftfront/driftfront/schemas"
+)
+
+const estimatesNote = "Some or all of these figures are estimates, not measured along roads."
+
+// tripFlags are the flags that stand for a route's settings of the same names.
+type tripFlags struct{ *pflag.FlagSet }
+
+func addTripFlags(to *pflag.FlagSet) tripFlags {
+	flags := pflag.NewFlagSet("trip", pflag.ContinueOnError)
+	flags.String("depot", "", "start at the stop of this `NAME` (default the first)")
+	flags.String("end", "", "end at the stop of this `NAME` (default the depot)")
+	flags.Bool("open", false, "end at whichever stop is best")
+	flags.Duration("service", 0, "spend this `DURATION` at each stop without a time of its own")
+	flags.String("distance-unit", "", "the `UNIT` of distances whose header has none: m, km or mi")
+	flags.String("time-unit", "", "the `UNIT` of times whose header has none: s, min or h")
+	to.AddFlagSet(flags)
+	return tripFlags{flags}
+}
+
+func (t tripFlags) set(config *yaml.Node) *yaml.Node {
+	t.VisitAll(func(f *pflag.Flag) {
+		if !f.Changed {
+			return
+		}
+		value := settings.Text(f.Value.String())
+		if f.Value.Type() == "bool" {
+			value.Tag, value.Style = "!!bool", 0
+		}
+		config = settings.With(config, []string{"problem", strings.ReplaceAll(f.Name, "-", "_")}, value)
+	})
+	return config
+}
+
+// checkOutputs refuses before the search what could not be written after it.
+func checkOutputs(outputs, inputs []string, p optim.Problem) error {
+	for _, path := range outputs {
+		format, err := routeio.FormatOf(path)
+		if err != nil {
+			return fmt.Errorf("--output: %w", err)
+		}
+		routes, ok := p.(*dispatch.Problem)
+		if !ok {
+			return errors.New("--output writes a route, and this problem has none: use --json")
+		}
+		none := optim.Front{Recommended: -1}
+		none.Details = routes.Describe(none)
+		if _, err := routeio.Encode(format, result.New("", "", p, none, optim.Progress{}), -1); err != nil {
+			return fmt.Errorf("--output %s: %w", path, err)
+		}
+		if old, err := os.Stat(path); err == nil && slices.ContainsFunc(inputs, func(input string) bool {
+			info, err := os.Stat(input)
+			return err == nil && os.SameFile(old, info)
+		}) {
+			return fmt.Errorf("--output %s would overwrite a file that is being read: choose another name", path)
+		}
+	}
+	return nil
+}
+
+func writeOutputs(outputs []string, r schemas.Result, log io.Writer) error {
+	for _, path := range outputs {
+		format, _ := routeio.FormatOf(path) // it passed checkOutputs
+		data, err := routeio.Encode(format, r, r.Recommended)
+		if err == nil {
+			err = errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, data, 0o644))
+		}
+		if err != nil {
+			return fmt.Errorf("--output: %w", err)
+		}
+		printLines(log, "wrote "+path)
+	}
+	return nil
+}
+
+// printTrip shows a result to someone who has a vehicle to send out.
+func printTrip(w io.Writer, r schemas.Result, it itinerary.Itinerary) {
+	first, last := it.Visits[0].Name, it.Visits[len(it.Visits)-1].Name
+	way := "from " + first + " and back"
+	if it.Open {
+		way = "from " + first + " to " + last
+	}
+	printLines(w, termplot.Printable(fmt.Sprintf("%s, %s: %s", termplot.Count(len(r.Variables[r.Recommended]), "stop"), way, it.Summary())), "")
+	printVisits(w, it)
+	if len(r.Objectives) > 1 {
+		printLines(w, "", fmt.Sprintf("It is the best balance of %s, of which none beats another in everything:", termplot.Count(len(r.Objectives), "route")), "")
+		printComparison(w, it, r.Objectives[r.Recommended], append([]labelled{{"this route", it.Totals}}, extremes(r, it)...))
+	}
+	if it.Estimated {
+		printLines(w, "", estimatesNote)
+	}
+}
+
+func printVisits(w io.Writer, it itinerary.Itinerary) {
+	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', tabwriter.AlignRight)
+	row := func(order, distance, arrival, name string) {
+		fmt.Fprint(table, order+"\t")
+		if it.Visits[0].Distance != nil {
+			fmt.Fprint(table, distance+"\t")
+		}
+		if it.Visits[0].Arrival != nil {
+			fmt.Fprint(table, arrival+"\t")
+		}
+		fmt.Fprintln(table, "   "+termplot.Printable(name)) // last, since a name's width on screen is unknown
+	}
+	row("#", "km", "after", "stop")
+	for i, v := range it.Visits {
+		var distance, arrival string
+		if v.Distance != nil {
+			distance = fmt.Sprintf("%.1f", *v.Distance/1000)
+		}
+		if v.Arrival != nil && it.Units[1] == units.Seconds {
+			arrival = units.Elapsed(*v.Arrival)
+		} else if v.Arrival != nil {
+			arrival = units.Number(*v.Arrival)
+		}
+		row(fmt.Sprint(i), distance, arrival, v.Name)
+	}
+	table.Flush()
+}
+
+// labelled is a row of a comparison.
+type labelled struct {
+	label      string
+	objectives []float64
+}
+
+// extremes lists the best point in each objective.
+func extremes(r schemas.Result, it itinerary.Itinerary) (rows []labelled) {
+	for k, name := range it.Objectives {
+		best := slices.MinFunc(r.Objectives, func(a, b []float64) int { return slices.Compare(a[k:k+1], b[k:k+1]) })
+		rows = append(rows, labelled{"least " + name, best})
+	}
+	return rows
+}
+
+// printComparison gives each amount's difference from base.
+func printComparison(w io.Writer, it itinerary.Itinerary, base []float64, rows []labelled) {
+	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
+	fmt.Fprint(table, "   ")
+	for _, name := range it.Objectives {
+		fmt.Fprint(table, "\t"+termplot.Printable(name))
+	}
+	for _, row := range rows {
+		fmt.Fprint(table, "\n   "+termplot.Printable(row.label))
+		for k, v := range row.objectives {
+			fmt.Fprint(table, "\t"+units.Amount(v, it.Units[k]))
+			if v != base[k] && base[k] > 0 {
+				fmt.Fprintf(table, " (%+.1f%%)", 100*(v/base[k]-1))
+			}
+		}
+	}
+	fmt.Fprintln(table)
+	table.Flush()
+}
