@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/driftfront/driftfront/internal/text"
 )
@@ -45,7 +46,7 @@ func (p *Part) readJSON(data []byte, opts Options) error {
 var errUnknownJSON = errors.New("the JSON is neither a GeoJSON FeatureCollection nor a matrix from OSRM, Valhalla or Google")
 
 func serviceError(message string) error {
-	return fmt.Errorf("the routing service replied with an error, not a matrix: %.300s", bytes.Join(bytes.Fields([]byte(message)), []byte(" ")))
+	return fmt.Errorf("the routing service replied with an error, not a matrix: %.300s", oneLine(message))
 }
 
 // unmarshal gives errors their line.
@@ -56,7 +57,7 @@ func unmarshal(data []byte, v any) error {
 		return text.Errorf(line(syntax.Offset), "not valid JSON: %w", err)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return text.Errorf(line(wrong.Offset), "%s: unexpected %s", cmp.Or(wrong.Field, "the top level"), wrong.Value)
+		return text.Errorf(line(wrong.Offset), "%s: unexpected %s", cmp.Or(strings.ToLower(wrong.Field), "the top level"), wrong.Value)
 	}
 	return err
 }

@@ -90,8 +90,8 @@ func (l *legTable) add(row *text.Row) (err error) {
 			return fmt.Errorf("%s %w", l.header[column], err)
 		}
 	}
-	if blank := math.IsNaN(next.costs[0]); len(l.columns) == 2 && blank != math.IsNaN(next.costs[1]) && !math.IsInf(next.costs[0], 1) && !math.IsInf(next.costs[1], 1) {
-		return fmt.Errorf("only one of %s and %s is given: give both, or neither if there is no road", l.header[l.columns[0]], l.header[l.columns[1]])
+	if len(l.columns) == 2 && (next.costs[0] <= math.MaxFloat64) != (next.costs[1] <= math.MaxFloat64) {
+		return fmt.Errorf("only one of %s and %s is a number: give both, or neither if there is no road", l.header[l.columns[0]], l.header[l.columns[1]])
 	}
 	if math.IsNaN(next.costs[0] + next.costs[1]) {
 		next.costs = [2]float64{math.Inf(1), math.Inf(1)}
@@ -110,7 +110,7 @@ func (l *legTable) id(name []byte) (int, error) {
 	key := dispatch.Key(string(name))
 	id, known := l.ids[key]
 	if !known {
-		id, l.names = len(l.names), append(l.names, string(name))
+		id, l.names = len(l.names), append(l.names, oneLine(string(name)))
 	}
 	l.ids[key], l.ids[string(name)] = id, id
 	return id, l.setStops(len(l.names))

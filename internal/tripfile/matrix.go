@@ -30,6 +30,11 @@ func isMatrixHeader(names, below []string) bool {
 	return slices.ContainsFunc(names[corner+1:], func(name string) bool { return dispatch.Key(name) == label })
 }
 
+// isMistypedMatrixHeader lets readMatrix name a first row that matches no column.
+func isMistypedMatrixHeader(names, below []string) bool {
+	return len(names) > 2 && len(below) == len(names) && (names[0] == "" || quantityOf(names[0]) != "") && stopColumnsOf(names).name < 0 && below[1] == "0"
+}
+
 // readMatrix reads a square table with a row for each stop that is left, in any
 // order. Its corner cell, or else the file's name, says what it measures.
 func (p *Part) readMatrix(t *text.Table, header []string, opts Options) error {
@@ -85,6 +90,7 @@ func (p *Part) newSquareTable(header []string, corner int, numbers *text.Numbers
 	}
 	s := &squareTable{Part: p, corner: corner, ids: index(p.names), lines: make([]int, p.stops)}
 	for i, name := range p.names {
+		p.names[i] = oneLine(name)
 		if err := checkName(name); err != nil {
 			return nil, err
 		}

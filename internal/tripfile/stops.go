@@ -96,7 +96,7 @@ func (l *stopList) add(place string, cells [][]byte, at *[2]float64) error {
 		l.at = append(l.at, *at)
 	}
 	if c := l.columns; c.name >= 0 {
-		name := strings.Join(strings.Fields(string(cells[c.name])), " ")
+		name := oneLine(string(cells[c.name]))
 		if err := checkName(name); err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/driftfront/driftfront/internal/text"
 	"github.com/driftfront/driftfront/optim/dispatch"
@@ -81,6 +82,7 @@ func (p *Part) readTable(data []byte, opts Options) error {
 		{isLegHeader, p.readLegs},
 		{func(names, _ []string) bool { return stopColumnsOf(names).placed() }, p.readStops},
 		{isMatrixHeader, p.readMatrix},
+		{isMistypedMatrixHeader, p.readMatrix},
 		// A title or a matrix's corner can pass for this header, so it comes last.
 		{isNameHeader, p.readStops},
 	} {
@@ -106,6 +108,8 @@ func (p *Part) setStops(n int) error {
 	p.stops = n
 	return route.CheckSize(n, 2)
 }
+
+func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
 
 func checkName(name string) error {
 	switch {

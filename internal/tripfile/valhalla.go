@@ -42,6 +42,9 @@ func (p *Part) readValhalla(data []byte, concise bool) error {
 	case m.Distances == nil || m.Durations == nil:
 		return fmt.Errorf("%s lacks distances or durations", field)
 	}
+	if reply.Units == "" {
+		p.warnf("the reply has no units, so its distances are read as kilometres")
+	}
 	if err := cmp.Or(p.addGrid(field, m.Distances, distance, scale), p.addGrid(field, m.Durations, duration, 1)); err != nil {
 		return err
 	}

@@ -36,11 +36,11 @@ func Write(s beam.Scope, cfg WriteConfig, col beam.PCollection) (beam.PCollectio
 type terminal struct {
 	WriteConfig
 	env  sink.Env
-	told map[string]string // the last news of each topic and key
+	told map[string][3]string // by key
 }
 
 func (t terminal) Open(env sink.Env) (sink.Writer, error) {
-	t.env, t.told = env, map[string]string{}
+	t.env, t.told = env, map[string][3]string{}
 	return t, nil
 }
 
@@ -62,12 +62,15 @@ func (t terminal) Write(_ context.Context, m sink.Message) error {
 	if t.Plot {
 		lines = append(lines, termplot.Front(*m.Result, nil, 60, 12)...)
 	}
+	if lines == nil {
+		return nil
+	}
 	_, err := fmt.Fprintln(os.Stdout, strings.Join(lines, "\n"))
 	return err
 }
 
-// tell adds the stops and the reason to the totals whenever they are news.
-func (t terminal) tell(r schemas.Result, it itinerary.Itinerary) []string {
+// tell gives what is new in a plan: its totals, its reason and its stops.
+func (t terminal) tell(r schemas.Result, it itinerary.Itinerary) (lines []string) {
 	const mostStops = 20
 	var names []string
 	for _, v := range it.Visits[:min(len(it.Visits), mostStops)] {
@@ -76,10 +79,11 @@ func (t terminal) tell(r schemas.Result, it itinerary.Itinerary) []string {
 	if more := len(it.Visits) - len(names); more > 0 {
 		names = append(names, fmt.Sprintf("%d more", more))
 	}
-	lines := []string{termplot.Printable(termplot.Head(r) + ": " + it.Summary())}
-	for topic, news := range []string{it.Reason, strings.Join(names, " > ")} {
-		if key := fmt.Sprint(topic, r.Key); t.told[key] != news {
-			t.told[key], lines = news, append(lines, "  "+termplot.Printable(news))
+	now, before := [3]string{termplot.Head(r) + ": " + it.Summary(), "  " + it.Reason, "  " + strings.Join(names, " > ")}, t.told[r.Key]
+	t.told[r.Key] = now
+	for i, line := range now {
+		if now != before && (i == 0 || line != before[i] && line != "  ") {
+			lines = append(lines, termplot.Printable(line))
 		}
 	}
 	return lines

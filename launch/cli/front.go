@@ -18,7 +18,7 @@ const tableRows = 7
 
 // printFront shows a result that has points.
 func printFront(w io.Writer, r schemas.Result) {
-	if it, err := itinerary.Of(r, r.Recommended); err == nil && (it.Named() || it.Geographic || it.Open) {
+	if it, err := itinerary.Of(r, r.Recommended); err == nil && isTrip(it) {
 		printTrip(w, r, it)
 		return
 	}

@@ -181,7 +181,7 @@ func (f *solveFlags) solve(ctx context.Context, files []string, prepare func(opt
 	}
 	if routes, ok := p.(*dispatch.Problem); ok {
 		if err := routes.Reachable(); err != nil {
-			return r, fmt.Errorf("%s: %w", strings.Join(files, ", "), err)
+			return r, fmt.Errorf("%s: %w\n%s", strings.Join(files, ", "), err, strings.Join(routes.Warnings(), "\n"))
 		}
 	}
 	if prepare != nil {

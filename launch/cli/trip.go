@@ -96,6 +96,11 @@ func writeOutputs(outputs []string, r schemas.Result, log io.Writer) error {
 	return nil
 }
 
+// isTrip is false for a benchmark's round tour, where the front is what matters.
+func isTrip(it itinerary.Itinerary) bool {
+	return it.Named() || it.Geographic || it.Open || it.Units[1] != "" && !it.Visits[0].Placed()
+}
+
 // printTrip shows a result to someone who has a vehicle to send out.
 func printTrip(w io.Writer, r schemas.Result, it itinerary.Itinerary) {
 	first, last := it.Visits[0].Name, it.Visits[len(it.Visits)-1].Name

@@ -135,7 +135,7 @@ func (s *search) Publish(size int, version int64) optim.Front {
 	}
 	if f.Recommended >= 0 {
 		s.adopt(f.Variables[f.Recommended], f.Objectives[f.Recommended], version)
-		plan := s.Plan
+		plan := s.plan
 		plan.Previous = slices.DeleteFunc(append([]int{}, plan.Previous...), func(id int) bool { return !p.isActive(float64(id)) })
 		plan.Roads = append([]RoadChange{}, plan.Roads...)
 		f.Details["plan"] = plan
@@ -187,6 +187,6 @@ func (s *search) adopt(stops, objectives []float64, version int64) {
 		s.Prior = s.Held
 	}
 	s.Held = newCourse(s.problem, stops)
-	s.Plan = explain(s.problem, s.Prior, s.Held, objectives)
-	s.Plan.Version = version
+	s.plan = explain(s.problem, s.Prior, s.Held, objectives)
+	s.plan.Version = version
 }

@@ -317,6 +317,9 @@ func (p *Problem) Space() optim.Space {
 // the service times.
 func (p *Problem) Evaluate(variables []float64) (optim.Solution, error) {
 	inner := variables
+	if first := slices.Index(variables, float64(p.start)); first > 0 {
+		inner = slices.Concat(variables[first:], variables[:first])
+	}
 	if !p.asLoaded() {
 		if want := len(p.activeStops()); len(variables) != want {
 			return optim.Solution{}, fmt.Errorf("the route has %d stops, the problem %d", len(variables), want)
@@ -328,8 +331,7 @@ func (p *Problem) Evaluate(variables []float64) (optim.Solution, error) {
 			}
 			seen[v] = true
 		}
-		first := slices.Index(variables, float64(p.start))
-		inner = p.inward(slices.Concat(variables[first:], variables[:first]))
+		inner = p.inward(inner)
 	}
 	s, err := p.tour.Evaluate(inner)
 	if err != nil {

@@ -3,6 +3,7 @@ package dispatch
 import (
 	"bytes"
 	"encoding/gob"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -28,10 +29,10 @@ type state struct {
 	// Earlier counts the work of the searches before the inner one, and Latest its own.
 	Earlier, Latest optim.Progress
 	Preferred       optim.ReferencePoints
-	// Held is the published route, and Plan says how it came to be. Prior is
+	// Held is the published route, and plan says how it came to be. Prior is
 	// the route that it replaced, until the next change.
 	Held, Prior *course
-	Plan        Plan
+	plan        Plan
 }
 
 var (
@@ -206,7 +207,8 @@ type snapshot struct {
 	Order []int
 	End   int
 	State state
-	Inner []byte
+	// Plan is JSON, since gob would restore a pointer to a cost of 0 as nil.
+	Plan, Inner []byte
 }
 
 // Snapshot implements optim.Optimizer.
@@ -215,8 +217,12 @@ func (s *search) Snapshot() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	plan, err := json.Marshal(s.plan)
+	if err != nil {
+		return nil, err
+	}
 	var b bytes.Buffer
-	err = gob.NewEncoder(&b).Encode(snapshot{snapshotVersion, s.problem.order, s.problem.end, s.state, inner})
+	err = gob.NewEncoder(&b).Encode(snapshot{snapshotVersion, s.problem.order, s.problem.end, s.state, plan, inner})
 	return b.Bytes(), err
 }
 
@@ -230,6 +236,9 @@ func (s *search) Restore(data []byte) error {
 		return fmt.Errorf("the plan's snapshot has version %d, and this program reads %d", saved.Version, snapshotVersion)
 	case !slices.Equal(saved.Order, s.problem.order) || saved.End != s.problem.end:
 		return fmt.Errorf("the snapshot was taken on other stops than the problem's %d", len(s.problem.activeStops()))
+	}
+	if err := json.Unmarshal(saved.Plan, &saved.State.plan); err != nil {
+		return fmt.Errorf("the plan's snapshot is damaged: %w", err)
 	}
 	if err := s.inner.Restore(saved.Inner); err != nil {
 		return err
