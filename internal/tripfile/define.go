@@ -16,7 +16,7 @@ import (
 // second; one that no file gives is estimated.
 func Define(parts []*Part, opts Options) (def dispatch.Definition, err error) {
 	lead := parts[max(0, slices.IndexFunc(parts, func(p *Part) bool { return p.matrices == nil }))]
-	def = dispatch.Definition{Names: lead.names, Service: lead.service, Definition: route.Definition{Stops: lead.stops, Coordinates: lead.at}}
+	def = dispatch.Definition{Names: lead.names, Service: lead.service, ByPercent: true, Definition: route.Definition{Stops: lead.stops, Coordinates: lead.at}}
 	var matrices []matrix
 	for _, p := range parts {
 		if p != lead && p.matrices == nil {

@@ -122,7 +122,7 @@ func TestEventsGiveTheSamePlansWithAndWithoutRestarts(t *testing.T) {
 	for _, restarts := range []bool{false, true} {
 		saveLine(t)
 		saveJob("type: ReadFromFiles, config: {path: events/, format: route-events}",
-			"problem: {type: route, files: [legs.csv], end: =D, service: 1m}, reference_points: [0, 0], settle: 2000, snapshot: state/")
+			"problem: {type: route, files: [legs.csv], end: =D, service: 1m}, settle: 2000, snapshot: state/")
 		for i, event := range events {
 			if save(fmt.Sprint("events/", i), event); restarts || i == len(events)-1 {
 				succeed(t, "run", "job.yaml")

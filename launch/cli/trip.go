@@ -42,6 +42,9 @@ func addTripFlags(to *pflag.FlagSet) tripFlags {
 }
 
 func (t tripFlags) set(config *yaml.Node) *yaml.Node {
+	if t.FlagSet == nil { // the command has none
+		return config
+	}
 	t.VisitAll(func(f *pflag.Flag) {
 		if !f.Changed {
 			return

@@ -38,7 +38,7 @@ func newDay(seed uint64, n int) (*day, func() *Problem) {
 		rng: rand.New(rand.NewPCG(seed, 1)), costs: map[pair][2]float64{},
 		service: map[string]float64{}, closed: map[pair]bool{}, slow: map[pair]float64{},
 	}
-	def := Definition{Units: []string{"m", "s"}}
+	def := Definition{Units: []string{"m", "s"}, ByPercent: seed%4 < 2}
 	for i := range n {
 		name := fmt.Sprint("S", i)
 		d.names, d.service[name] = append(d.names, name), float64(d.rng.IntN(3)*60)

@@ -47,6 +47,10 @@ type Definition struct {
 	// MinGain is what a route must save to replace the published one: the sum
 	// over the objectives of the fractions saved. With 0 no route is held on to.
 	MinGain float64
+	// ByPercent recommends the route that no other beats in the sum of the
+	// fractions saved. The usual compromise goes by the front's own range, in
+	// which a front of two routes has 10 m weigh as much as an hour.
+	ByPercent bool
 	// Warnings go into the details of every front.
 	Warnings []string
 }

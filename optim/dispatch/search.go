@@ -172,6 +172,24 @@ func (s *search) withoutService(points optim.ReferencePoints) optim.ReferencePoi
 func (s *search) Front(size int) optim.Front { return s.described(s.front(size)) }
 
 func (s *search) front(size int) optim.Front {
+	if !s.problem.def.ByPercent || len(s.Preferred) > 0 {
+		return s.innerFront(size)
+	}
+	const fewestCandidates = 100
+	candidates := size
+	if size > 0 {
+		candidates = max(size, fewestCandidates)
+	}
+	f := s.innerFront(candidates)
+	for i, point := range f.Objectives {
+		if gain(f.Objectives[f.Recommended], point) > noise {
+			f.Recommended = i
+		}
+	}
+	return f.Thin(size)
+}
+
+func (s *search) innerFront(size int) optim.Front {
 	p, f := s.problem, s.inner.Front(size)
 	f.ReferencePoints = slices.Clone(s.Preferred)
 	for i := range f.Variables {
