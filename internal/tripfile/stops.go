@@ -16,7 +16,7 @@ var (
 	nameHeaders = strings.Fields("name stopname stop customername customer client locationname label title nom nombre nome naam kunde cliente " +
 		"place site location address adresse direccion")
 	idHeaders        = strings.Fields("id stopid code ref customerid locationid")
-	latitudeHeaders  = strings.Fields("latitude lat stoplat breitengrad breite latitud latitudine breedtegraad y")
+	latitudeHeaders  = strings.Fields("latitude lat stoplat breitengrad breite latitud latitudine breedtegraad y") //nolint:misspell // Italian
 	longitudeHeaders = strings.Fields("longitude lon lng long stoplon langengrad laengengrad lange longitud longitudine lengtegraad x")
 	pairHeaders      = strings.Fields("latlon latlng latlong latitudelongitude coordinates coords gps koordinaten coordonnees coordenadas")
 
