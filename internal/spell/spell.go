@@ -4,6 +4,7 @@ package spell
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -19,7 +20,7 @@ func Nearest(word string, valid []string) string {
 	}
 	fold := func(s string) string { return strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(s)) }
 	word = fold(word)
-	best, least := "", max(2, len(word)/3)+1
+	best, least := "", max(2, utf8.RuneCountInString(word)/3)+1
 	for _, candidate := range valid {
 		d := levenshtein.ComputeDistance(word, fold(candidate))
 		if len(word) > 3 && abbreviates(word, fold(candidate)) {
