@@ -24,11 +24,11 @@ test:
 	go test ./...
 
 # The tests against Apache Kafka, Flink, Spark, SeaweedFS and Chromium. Needs a JDK 17, Maven,
-# Node.js, Chromium, and micromamba unless DRIFTFRONT_WEED names SeaweedFS's program weed.
+# Node.js, Chromium, Python, systemd-analyze, and micromamba unless DRIFTFRONT_WEED names weed.
 export DRIFTFRONT_WEED ?= $(CURDIR)/.cache/seaweedfs/bin/weed
 integration: $(DRIFTFRONT_WEED) $(PAGE)
 	go test -tags integration -count 1 -run 'Broker|Bucket' ./internal/store
-	go test -tags integration -count 1 -p 1 -timeout 20m -run 'Broker|Bucket|Chromium|Engine' ./io/kafkaio ./launch/...
+	go test -tags integration -count 1 -p 1 -timeout 20m -run 'Broker|Bucket|Checker|Chromium|Engine' ./io/kafkaio ./launch/...
 
 $(CURDIR)/.cache/seaweedfs/bin/weed:
 	micromamba create -q -y -p $(CURDIR)/.cache/seaweedfs -c conda-forge seaweedfs=4.18

@@ -55,6 +55,7 @@ type Job struct {
 	file     string
 	rejected string
 	nodes    []*node
+	given    []settings.Given
 	isRound  bool // one of the rounds of Batches
 }
 
@@ -64,6 +65,7 @@ type node struct {
 	name      string
 	transform transformType
 	inputs    []*node
+	written   *yaml.Node // the config before --set, if that has changed it
 }
 
 // Load reads and checks a job file. Each override is NAME.KEY=VALUE, and sets a
@@ -115,6 +117,7 @@ func Parse(path string, data []byte, overrides ...string) (*Job, error) {
 	if err := d.Err(); err != nil {
 		return nil, err
 	}
+	job.given = d.Given
 	return job, nil
 }
 
@@ -184,6 +187,7 @@ func (j *Job) override(assignment string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", key, err)
 	}
+	n.written = cmp.Or(n.written, new(n.entry.Config))
 	n.entry.Config = *settings.With(&n.entry.Config, path, value)
 	return nil
 }

@@ -53,6 +53,8 @@ type Decoder struct {
 	Dir string
 	// Read lists the files whose content has been taken.
 	Read []string
+	// Given lists the values that depend on the machine.
+	Given []Given
 
 	errs         []*Error
 	nodes, depth int
@@ -119,6 +121,7 @@ func (d *Decoder) decode(n *yaml.Node, path string, f Field, v reflect.Value) {
 	case kindChoice:
 		d.choice(n, path, v)
 	default:
+		d.note(n, path, f, kindOf(v.Type()) == kindFile)
 		if err := d.scalar(n, f, v); err != nil {
 			d.Fail(n, path, err)
 		}
@@ -284,6 +287,7 @@ func (d *Decoder) DecodeChoice(name, config *yaml.Node, path string, ptr any) {
 
 func (d *Decoder) chosen(name, n *yaml.Node, entries []entry, path string, v reflect.Value) {
 	var text string
+	d.note(resolve(name), path, Field{}, false)
 	err := d.scalar(resolve(name), Field{}, reflect.ValueOf(&text).Elem())
 	var c Choice
 	if err == nil {

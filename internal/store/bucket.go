@@ -92,7 +92,7 @@ func openBucket(at Location) (Store, error) {
 	}
 	opts.Transport = transport
 	b := &bucket{}
-	b.server.address, b.judge = at.Address, b.judgeError
+	b.address, b.judge = at.Address, b.judgeError
 	if _, b.name, b.prefix = at.split(); b.prefix != "" {
 		b.prefix += "/"
 	}

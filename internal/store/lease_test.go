@@ -49,7 +49,7 @@ func deadRunIsFencedOut(t *testing.T, a, b Store) {
 	waited, next := false, brisk
 	next.Waiting = func() { waited = true }
 	second := must(Claim(ctx, b, "second", next))
-	defer second.Release()
+	defer func() { must(0, second.Release()) }()
 
 	// It wakes, and learns of its loss without writing anything.
 	lost := make(chan error, 1)
@@ -83,7 +83,7 @@ func neverTwoHolders(t *testing.T, a, b Store) {
 	writers := 0
 	for _, l := range []*Lease{<-leases, <-leases} {
 		if l != nil {
-			defer l.Release()
+			defer func() { must(0, l.Release()) }()
 			if l.Put(t.Context(), "blob", nil) == nil {
 				writers++
 			}

@@ -101,12 +101,12 @@ func (l topicLog) offset(ctx context.Context, which int64) (int64, error) {
 		return 0, err
 	}
 	for _, t := range reply.(*listoffsets.Response).Topics {
-		for _, p := range t.Partitions {
-			if p.ErrorCode != 0 {
-				return 0, kafka.Error(p.ErrorCode)
-			}
-			return p.Offset, nil
+		if len(t.Partitions) == 0 {
+			continue
+		} else if code := t.Partitions[0].ErrorCode; code != 0 {
+			return 0, kafka.Error(code)
 		}
+		return t.Partitions[0].Offset, nil
 	}
 	return 0, protocol.ErrNoPartition
 }

@@ -74,7 +74,7 @@ func newRoot() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(demoCommand(), runCommand(), solveCommand(), evaluateCommand(), benchCommand(), lintCommand(), listCommand(), initCommand(), schemaCommand(), engineCommand())
-	root.AddCommand(sendCommand(), tailCommand(), viewCommand())
+	root.AddCommand(sendCommand(), tailCommand(), viewCommand(), templateCommand())
 	return root
 }
 
