@@ -1,11 +1,17 @@
 # docker build -t driftfront:local .
 # docker build -t driftfront:flink --target flink .
 
+FROM node:22-bookworm-slim AS page
+WORKDIR /src/web/app
+COPY web/app ./
+RUN npm ci --ignore-scripts --no-audit --no-fund && npm run build
+
 FROM golang:1.26-bookworm AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
+COPY --from=page /src/web/bundle/page web/bundle/page
 RUN CGO_ENABLED=0 go build -trimpath -o /out/driftfront .
 
 # With a JDK and Beam's job server, to submit to Flink.
