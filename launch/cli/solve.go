@@ -33,6 +33,7 @@ type solveFlags struct {
 	overrides          []string
 	referencePoints    []string
 	time               time.Duration
+	timeGiven          bool
 	evaluations        int64
 	options            optim.Options
 	frontSize          int
@@ -89,7 +90,7 @@ func (f *solveFlags) bind(cmd *cobra.Command) {
 	flags.StringVar(&f.algorithm, "algorithm", "auto", "the `NAME` of an algorithm from driftfront list")
 	flags.StringArrayVar(&f.overrides, "set", nil, "set `problem.KEY=VALUE` or algorithm.KEY=VALUE (repeatable)")
 	flags.StringArrayVar(&f.referencePoints, "reference-point", nil, "search near these objective `VALUES`, such as 0.5,0.5 (repeatable)")
-	flags.DurationVar(&f.time, "time", time.Second, "search for this `DURATION`, set-up included")
+	flags.DurationVar(&f.time, "time", time.Second, "search for this `DURATION`, which if given includes the set-up")
 	flags.Int64Var(&f.evaluations, "evaluations", 0, "search for `N` evaluations instead, which repeats exactly")
 	flags.Uint64Var(&f.options.Seed, "seed", 1, "the seed `N` of all random choices")
 	flags.IntVar(&f.options.Threads, "threads", 0, "search on `N` threads (default all cores)")
@@ -100,8 +101,9 @@ func (f *solveFlags) bind(cmd *cobra.Command) {
 }
 
 func (f *solveFlags) check(cmd *cobra.Command) error {
+	f.timeGiven = cmd.Flags().Changed("time")
 	switch counted := cmd.Flags().Changed("evaluations"); {
-	case counted && cmd.Flags().Changed("time"):
+	case counted && f.timeGiven:
 		return errors.New("give --time or --evaluations, not both")
 	case counted && f.evaluations < 1:
 		return errors.New("--evaluations must be at least 1")
@@ -190,6 +192,9 @@ func (f *solveFlags) solve(ctx context.Context, files []string, prepare func(opt
 		}
 	}
 	end := start.Add(f.time)
+	if !f.timeGiven { // or the set-up of thousands of stops would leave no time to search
+		end = time.Now().Add(f.time)
+	}
 	progress, err := o.Step(optim.Budget{Evaluations: f.evaluations, Expired: func() bool {
 		return ctx.Err() != nil || f.evaluations == 0 && !time.Now().Before(end)
 	}})
