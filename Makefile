@@ -15,7 +15,7 @@ $(PAGE): $(NODE_MODULES) $(shell find web/app/src web/app/public) web/app/index.
 	cd web/app && npm run --silent build -- --logLevel warn
 
 $(NODE_MODULES): web/app/package-lock.json
-	cd web/app && npm ci --ignore-scripts --no-audit --no-fund --fetch-retries 1 --loglevel error
+	cd web/app && npm ci --prefer-offline --ignore-scripts --no-audit --no-fund --fetch-retries 1 --loglevel error
 
 demo: build
 	bin/driftfront demo --report out/demo.html

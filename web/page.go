@@ -38,7 +38,7 @@ func (d *Dashboard) page() http.Handler {
 
 const (
 	reportLife = 2 * time.Second
-	notice     = `<p class="card" role="note">This is the short report, which reloads itself. For the full dashboard, ` +
+	notice     = `<p class="card" role="note" style="margin-bottom: 1rem">This is the short report, which reloads itself. For the full dashboard, ` +
 		`install Node.js 20.19 or later and build driftfront again with <code>make</code>.</p>`
 )
 

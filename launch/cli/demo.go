@@ -50,7 +50,7 @@ func demoCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&l.report, "report", "driftfront-demo.html", "write the HTML report to `FILE`")
-	cmd.Flags().DurationVar(&l.limit, "for", 50*time.Second, "stop after this `DURATION` at the latest")
+	cmd.Flags().DurationVar(&l.limit, "for", 45*time.Second, "stop after this `DURATION` at the latest")
 	l.web.add(cmd, "")
 	return cmd
 }

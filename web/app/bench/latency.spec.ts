@@ -2,18 +2,27 @@
 
 import { expect, test } from "@playwright/test";
 
-import type { Timeline } from "../src/dashboard/api";
+import type { Frame, Timeline } from "../src/dashboard/api";
+
+/** The page had, at some time, the result that was published at another. */
+interface Sighting {
+  at: number;
+  shown: number;
+}
 
 test("from publishing to painting", async ({ page }) => {
   await page.goto(process.env.DASHBOARD ?? "");
-  await page.locator(".history canvas").first().waitFor();
+  await page.locator(".history .line").first().waitFor({ state: "attached" });
   const delays = await page.evaluate(async () => {
     const pause = (ms: number) => new Promise((done) => setTimeout(done, ms));
     const published = new Set<number>();
-    new EventSource("api/events").addEventListener("timeline", (event: MessageEvent<string>) =>
+    const arrivals: Sighting[] = [];
+    const paints: Sighting[] = [];
+    const stream = new EventSource("api/events");
+    stream.addEventListener("front", (event: MessageEvent<string>) => arrivals.push({ at: Date.now(), shown: (JSON.parse(event.data) as Frame).time }));
+    stream.addEventListener("timeline", (event: MessageEvent<string>) =>
       (JSON.parse(event.data) as Timeline).marks.forEach((mark) => published.add(mark.time ?? 0)),
     );
-    const paints: { shown: number; at: number }[] = [];
     const main = document.querySelector("main") as HTMLElement;
     new MutationObserver(() => {
       const shown = Number(main.dataset.published);
@@ -24,11 +33,14 @@ test("from publishing to painting", async ({ page }) => {
     const start = Date.now() + 2000;
     const end = start + 20_000;
     await pause(end + 2000 - Date.now());
-    // A result that the page skips counts until a later one is drawn.
-    return [...published].filter((time) => time >= start && time < end).map((time) => (paints.find((paint) => paint.shown >= time)?.at ?? Infinity) - time);
+    // A result that the page skips counts until a later one comes.
+    const times = [...published].filter((time) => time >= start && time < end);
+    const until = (sightings: Sighting[]) => times.map((time) => (sightings.find(({ shown }) => shown >= time)?.at ?? Infinity) - time);
+    return { received: until(arrivals), drawn: until(paints) };
   });
-  expect(delays.length).toBeGreaterThan(0);
-  delays.sort((a, b) => a - b);
-  const quantile = (q: number) => delays[Math.floor(q * (delays.length - 1))];
-  console.log(`${delays.length} fronts, to Chromium's paint: p50 ${quantile(0.5)} ms, p95 ${quantile(0.95)} ms, worst ${quantile(1)} ms`);
+  for (const [stage, list] of Object.entries(delays)) {
+    expect(list.length).toBeGreaterThan(0);
+    const quantile = (q: number) => list.toSorted((a, b) => a - b)[Math.floor(q * (list.length - 1))];
+    console.log(`${list.length} fronts, until ${stage} in Chromium: p50 ${quantile(0.5)} ms, p95 ${quantile(0.95)} ms, worst ${quantile(1)} ms`);
+  }
 });

@@ -24,6 +24,7 @@ test("a point is picked by mouse and keyboard, and its route is downloaded", asy
   await expect(summary(page)).toContainText(plan.reason.slice(1));
   await expect(names).toHaveText(["Depot", hostile, "=Bakery", "Clinic"]);
   await expect(page.locator(".before-line")).toHaveAttribute("d", /^M[^L]*(L[^L]*){4}$/);
+  await expect(page.locator(".order")).toHaveText(["1", "2", "3"]);
   await page.locator(".stop").nth(1).hover();
   await expect(page.getByRole("tooltip")).toHaveText(hostile);
 
@@ -57,6 +58,7 @@ test("the page follows a file through its empty, live, infeasible and disconnect
 
   await page.getByRole("slider", { name: "Result shown" }).and(page.locator(":enabled")).press("Home");
   await expect(summary(page)).toContainText(/12\.0 km.*Paused, 1 result behind/);
+  await expect(page.getByRole("figure", { name: "Hypervolume" })).toContainText("100.0%");
   await page.getByRole("button", { name: "Back to latest" }).click();
   await expect(summary(page)).toContainText("No feasible route");
 

@@ -30,7 +30,7 @@ func timelineOf(history []*Moment, scale *meter.Scale) timeline {
 	for _, m := range history {
 		if m.hypervolume == nil {
 			// JSON has no word for what costs near the limits of a float come to.
-			if m.hypervolume = new(scale.Hypervolume(m.Shown().Objectives)); !(*m.hypervolume <= math.MaxFloat64) {
+			if m.hypervolume = new(math.Round(1e5*scale.Hypervolume(m.Shown().Objectives)) / 1e5); !(*m.hypervolume <= math.MaxFloat64) {
 				*m.hypervolume = 0
 			}
 		}

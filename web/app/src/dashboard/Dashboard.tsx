@@ -36,6 +36,7 @@ export function Dashboard() {
   const { job, frame: latest } = stream;
   const [kept, setHeld] = useState<Held>();
   const [notice, setNotice] = useState<Notice>();
+  const main = useRef<HTMLElement>(null);
   const wishes = useRef(0); // of several results asked for, the last is shown
 
   const subject = `${job?.instance}/${latest?.problem}`;
@@ -74,6 +75,10 @@ export function Dashboard() {
     setProblem(name);
   };
 
+  // For the benchmark. It follows the children's effects, which draw the result.
+  useEffect(() => {
+    main.current?.setAttribute("data-published", String(latest?.time));
+  }, [latest?.time]);
   useEffect(() => {
     const timer = setTimeout(() => setNotice(undefined), notice?.bad ? 2 * noticeLife : noticeLife);
     return () => clearTimeout(timer);
@@ -96,7 +101,7 @@ export function Dashboard() {
     <>
       <title>{job ? `${job.name} · driftfront` : "driftfront"}</title>
       <Header job={job} problem={latest?.problem ?? problem} view={view} status={status} onChoose={choose} onError={fail} />
-      <main data-status={status} data-published={latest?.time}>
+      <main data-status={status} ref={main}>
         <Banners stream={stream} status={status} warnings={view?.warnings ?? []} />
         <Boundary subject={frame}>
           {job && view && latest ? (

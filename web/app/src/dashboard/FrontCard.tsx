@@ -58,6 +58,7 @@ export function FrontCard({ view, send, onPick }: Props) {
           <h2>Trade-offs</h2>
           <p>
             {view.frame.points > points.length ? `${number(points.length)} of ${total}` : total}
+            {points.length === 1 && ", the best on every objective."}
             {points.length > 1 && (aiming ? ". Click the values you hope for." : ". Click one to see it.")}
           </p>
         </div>

@@ -1,8 +1,6 @@
-import { memo, useMemo, useState } from "react";
+import { useState, type MouseEvent } from "react";
 
-import { Chart, chartBase, type Click } from "../ui/Chart";
-import { capital, clock, count, duration, fixed, number, textElement } from "../ui/text";
-import { usePalette } from "../ui/theme";
+import { capital, clock, count, duration, fixed, number } from "../ui/text";
 import type { Mark, Timeline } from "./api";
 import type { Objective } from "./view";
 
@@ -114,51 +112,47 @@ interface TrendProps {
   onGo: (index: number) => void;
 }
 
-// Fronts come more often than the timeline, and must not redraw it.
-const Trend = memo(
-  function Trend({ measure, marks, at, onGo }: TrendProps) {
-    const palette = usePalette();
-    const { option, xs, current } = useMemo(() => {
-      const timed = marks.every((mark, i) => mark.time && mark.time >= (marks[i - 1]?.time ?? 0));
-      const xs = marks.map((mark) => (timed ? (mark.time ?? 0) : mark.number));
-      const known = marks.flatMap((mark, i) => (measure.of(mark) === undefined ? [] : [[xs[i] ?? 0, measure.of(mark) ?? 0, i] as const]));
-      const current = known.findLast(([, , i]) => i <= at);
-      const base = chartBase(palette);
-      const tip = (items: { data: (typeof known)[number] }[]) => {
-        const [, value = 0, i = 0] = items.at(-1)?.data ?? [];
-        return textElement(measure.show(value), caption(marks[i]));
-      };
-      const option = {
-        ...base,
-        tooltip: { ...base.tooltip, trigger: "axis", formatter: tip, axisPointer: { lineStyle: { color: palette.ghost } } },
-        grid: { left: 5, right: 5, top: 6, bottom: 5, outerBoundsMode: "none" },
-        xAxis: { type: "value", show: false, min: xs[0], max: xs.at(-1) },
-        yAxis: { type: "value", show: false, min: measure.fromZero ? 0 : "dataMin", max: "dataMax" },
-        series: [
-          {
-            type: "line",
-            symbol: "none",
-            lineStyle: { color: palette.accent, width: 1.5 },
-            areaStyle: { color: palette.accent, opacity: 0.09, origin: "start" },
-            emphasis: { disabled: true },
-            // The option "step" leaves the last step of the area slanted.
-            data: known.flatMap((point, i) => [[point[0], ...(known[i - 1] ?? point).slice(1)], point]),
-          },
-          { type: "scatter", silent: true, z: 5, symbolSize: 7, itemStyle: { color: palette.text, opacity: 1 }, data: current ? [current] : [] },
-        ],
-      };
-      return { option: known.length > 0 ? option : undefined, xs, current };
-    }, [measure, marks, at, palette]);
-    const onClick = ({ chart, x, y }: Click) => onGo(nearest(xs, chart.convertFromPixel("grid", [x, y])[0] ?? 0));
+/** A step chart in plain SVG: four more of ECharts' would cost more than the front. */
+function Trend({ measure, marks, at, onGo }: TrendProps) {
+  const [hovered, setHovered] = useState<number>();
+  // By results and not by the clock, or a quiet hour would squeeze what happened into a corner.
+  const xs = percentages(marks.map((mark) => mark.number), 100);
+  const known = marks.flatMap((mark, index) => {
+    const value = measure.of(mark);
+    return value === undefined ? [] : [{ index, value }];
+  });
+  const heights = percentages([...known.map(({ value }) => value), ...(measure.fromZero ? [0] : [])], measure.fromZero ? 0 : 50);
+  const points = known.map((point, i) => ({ ...point, x: xs[point.index] ?? 0, y: 100 - (heights[i] ?? 0) }));
+  const current = points.findLast((point) => point.index <= (hovered ?? at));
+  const from = marks.length > 1 ? points[0]?.x : 0;
+  const line = `M${from} ${points[0]?.y}${points.map(({ x, y }) => `H${x}V${y}`).join("")}H100`;
+  const under = ({ clientX, currentTarget }: MouseEvent) => {
+    const { left, width } = currentTarget.getBoundingClientRect();
+    return nearest(xs, (100 * (clientX - left)) / width);
+  };
 
-    return (
-      <figure aria-label={measure.title}>
-        <figcaption title={measure.help}>
-          <span>{capital(measure.title)}</span> <strong>{current ? measure.show(current[1]) : "–"}</strong>
-        </figcaption>
-        <div className="plot">{option ? <Chart option={option} onClick={onClick} /> : marks.length > 0 && <p className="note">{measure.missing}</p>}</div>
-      </figure>
-    );
-  },
-  (before, after) => before.marks === after.marks && before.at === after.at,
-);
+  return (
+    <figure aria-label={measure.title}>
+      <figcaption title={measure.help}>
+        <span>{hovered === undefined ? capital(measure.title) : caption(marks[hovered])}</span> <strong>{current ? measure.show(current.value) : "–"}</strong>
+      </figcaption>
+      {points.length > 0 ? (
+        <svg aria-hidden onClick={(event) => onGo(under(event))} onPointerMove={(event) => setHovered(under(event))} onPointerLeave={() => setHovered(undefined)}>
+          <svg viewBox="0 0 100 100" preserveAspectRatio="none">
+            <path className="area" d={`${line}V100H${from}Z`} />
+            <path className="line" d={line} />
+          </svg>
+          {current && <circle cx={`${xs[hovered ?? at] ?? 100}%`} cy={`${current.y}%`} r="3.5" />}
+        </svg>
+      ) : (
+        <p className="note">{marks.length > 0 && measure.missing}</p>
+      )}
+    </figure>
+  );
+}
+
+/** Scales values from 0 to 100. If all are the same, they become `flat`. */
+function percentages(values: number[], flat: number): number[] {
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  return values.map((value) => (most > least ? Math.round((1000 * (value - least)) / (most - least)) / 10 : flat));
+}

@@ -24,6 +24,8 @@ interface Props {
 const arrows = 14;
 /** Above this many stops, a canvas is quicker than elements. */
 const manyStops = 600;
+/** Up to this many, each has its place in the route written on it. */
+const fewStops = 30;
 
 export const hasPlaces = (routes: Routes) => [...routes.stops.values()].every((stop) => stop.x !== undefined);
 
@@ -105,10 +107,10 @@ export function RouteMap({ routes, job, path, before, chosen, selected, pin, onS
 
   const start = path[0]?.id;
   useEffect(() => {
-    const radius = places.size > 200 ? 2.5 : places.size > 40 ? 4 : 5.5;
+    const radius = places.size > 200 ? 2.5 : places.size > fewStops ? 4 : 9;
     const markers = [...places].map(([id, at]) =>
       L.circleMarker(at, {
-        ...(id === start ? { radius: 7.5, color: palette.card, fillColor: palette.text, weight: 2.5 } : { radius, color: palette.text, fillColor: palette.card, weight: 1.5 }),
+        ...(id === start ? { radius: Math.max(7.5, radius), color: palette.card, fillColor: palette.text, weight: 2.5 } : { radius, color: palette.text, fillColor: palette.card, weight: 1.5 }),
         fillOpacity: 1,
         className: "stop",
         bubblingMouseEvents: false,
@@ -133,6 +135,7 @@ export function RouteMap({ routes, job, path, before, chosen, selected, pin, onS
       line(closed, { color: palette.danger, weight: 4, dashArray: "1 7" }),
       route,
       ...arrowsOn(map.current, points, color),
+      ...(places.size > fewStops ? [] : numbersOn(through(path.filter((id) => id !== path[0])))),
     ]);
   }, [linesText, places, chosen, many, palette, edition]);
 
@@ -142,7 +145,7 @@ export function RouteMap({ routes, job, path, before, chosen, selected, pin, onS
     const at = pinX !== undefined && pinY !== undefined ? L.latLng(pinY, pinX) : places.get(selectedId ?? -1);
     if (!at) return;
     map.current?.panInside(at, { padding: [20, 20], animate: false });
-    return show(map.current, [L.circleMarker(at, { radius: 11, color: palette.chosen, weight: 2.5, fillOpacity: 0.2, interactive: false })]);
+    return show(map.current, [L.circleMarker(at, { radius: 13, color: palette.chosen, weight: 2.5, fillOpacity: 0.2, interactive: false })]);
   }, [selectedId, pinX, pinY, places, palette, edition]);
 
   return (
@@ -167,6 +170,9 @@ function nearestLeg(map: L.Map | null, points: L.LatLng[], to: L.Point): number 
   const distances = pixels.slice(1).map((end, i) => L.LineUtil.pointToSegmentDistance(to, pixels[i] ?? end, end));
   return distances.indexOf(Math.min(...distances));
 }
+
+const numbersOn = (points: L.LatLng[]) =>
+  points.map((at, i) => L.marker(at, { icon: L.divIcon({ html: textElement(String(i + 1)), className: "order", iconSize: [18, 18] }), interactive: false, keyboard: false }));
 
 /** Shows the direction of driving, on the longest legs. */
 function arrowsOn(map: L.Map | null, points: L.LatLng[], color: string): L.Layer[] {

@@ -37,7 +37,7 @@ export function Banners({ stream: { job, frame, now, link, fault }, status, warn
         </Banner>
       )}
       {status === "stale" && frame && (
-        <Banner tone="warn" icon={<Clock />} title={`No new result for ${duration((now - frame.time) / 1000)}.`}>
+        <Banner tone={job?.state === "running" ? "plain" : "warn"} icon={<Clock />} title={`No new result for ${duration((now - frame.time) / 1000)}.`}>
           {job?.state === "running"
             ? "The job is running, but no change has reached this problem and the search has found nothing better."
             : "The job may have ended, or nothing has changed."}

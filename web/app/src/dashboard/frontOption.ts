@@ -6,6 +6,9 @@ import { describePoint, type View } from "./view";
 /** The opacity of the earlier fronts, newest first. */
 const fading = [0.55, 0.4, 0.28, 0.18, 0.1];
 
+/** Many times quicker than a shape for each point, but all have one color. It fails on no points. */
+const asOneShape = { large: true, largeThreshold: 1, progressive: 0 };
+
 export const onAxes = (view: View, point: number[], axes: number[]) => axes.map((k) => (point[k] ?? 0) / (view.objectives[k]?.scale ?? 1));
 
 const only = (view: View, index: number) => view.points.slice(index, index + 1);
@@ -24,11 +27,14 @@ const axisStyle = (palette: Palette) => ({
 export function scatterOption(view: View, axes: number[], palette: Palette) {
   const data = (points: number[][]) => points.map((point) => onAxes(view, point, axes));
   const label = (i: number) => capital(view.objectives[axes[i] ?? 0]?.label ?? "");
+  const { min, max } = roundRange(view.points.map((point) => onAxes(view, point, axes)[1] ?? 0));
+  const labelWidth = 7 * Math.max(4, number(min, 6).length + 1, number(max, 6).length + 1);
   const axis = (i: number) => ({
     ...axisStyle(palette),
     name: label(i),
     nameLocation: "middle",
-    nameGap: 26,
+    nameGap: i === 0 ? 28 : labelWidth + 12,
+    nameMoveOverlap: false,
     axisLine: { show: false },
     splitLine: { lineStyle: { color: palette.line } },
   });
@@ -38,8 +44,8 @@ export function scatterOption(view: View, axes: number[], palette: Palette) {
     silent: true,
     clip: false,
     z: 5,
-    symbolSize: 13,
-    itemStyle: { color, opacity: 1, borderColor: palette.card, borderWidth: 2.5, shadowColor: color, shadowBlur: 8 },
+    symbolSize: 15,
+    itemStyle: { color, opacity: 1, borderColor: palette.card, borderWidth: 2.5 },
     data: data(points),
   });
   const colored = axes.length > 2;
@@ -47,7 +53,8 @@ export function scatterOption(view: View, axes: number[], palette: Palette) {
   const [least, most] = [Math.min(...third), Math.max(...third)];
   return {
     ...chartBase(palette),
-    grid: { left: 14, right: 22, top: colored ? 40 : 12, bottom: 8, outerBoundsMode: "same", outerBoundsContain: "all" },
+    // Fitting the margins to the labels would lay out the axes twice for each front.
+    grid: { left: labelWidth + 40, right: 28, top: colored ? 40 : 12, bottom: 46, outerBoundsMode: "none" },
     xAxis: axis(0),
     yAxis: axis(1),
     visualMap: colored
@@ -75,7 +82,8 @@ export function scatterOption(view: View, axes: number[], palette: Palette) {
         z: 4,
         clip: false,
         symbolSize: view.points.length > 200 ? 5 : 7,
-        progressive: 0,
+        ...asOneShape,
+        large: !colored,
         itemStyle: { color: palette.accent, opacity: 0.9 },
         tooltip: { formatter: pointTip(view) },
         data: data(view.points),
@@ -84,6 +92,7 @@ export function scatterOption(view: View, axes: number[], palette: Palette) {
         id: `earlier ${age}`,
         type: "scatter",
         silent: true,
+        ...asOneShape,
         symbolSize: 4.5,
         itemStyle: { color: palette.ghost, opacity },
         data: data(view.frame.earlier[age] ?? []),

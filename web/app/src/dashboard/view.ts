@@ -98,6 +98,12 @@ function routesOf(details: Record<string, unknown>): Routes | undefined {
 /** Leaves out the stops that are no longer active. */
 export const stopsOf = (stops: Map<number, Stop>, ids: number[]) => ids.flatMap((id) => stops.get(id) ?? []);
 
+/** Makes 0 of what rounding left of it, such as the cosine of a right angle. */
+function withoutNoise(points: number[][]) {
+  const largest = (points[0] ?? []).map((_, k) => Math.max(...points.map((point) => Math.abs(point[k] ?? 0))));
+  return points.map((point) => point.map((value, k) => (Math.abs(value) < 1e-14 * (largest[k] ?? 0) ? 0 : value)));
+}
+
 export function viewOf(frame: Frame, picked?: number): View {
   const { result } = frame;
   const details = fields(result.details);
@@ -107,7 +113,7 @@ export function viewOf(frame: Frame, picked?: number): View {
   return {
     frame,
     objectives: Array.from({ length: size }, (_, k) => objective(text(list(details.objectiveNames)[k]) || `f${k + 1}`, text(list(details.units)[k]))),
-    points: result.objectives ?? [],
+    points: withoutNoise(result.objectives ?? []),
     shown,
     recommended: result.recommended,
     variables: result.variables?.[shown] ?? [],

@@ -1,4 +1,4 @@
-import { LineChart, ParallelChart, ScatterChart } from "echarts/charts";
+import { ParallelChart, ScatterChart } from "echarts/charts";
 import { GridComponent, ParallelComponent, TooltipComponent, VisualMapContinuousComponent } from "echarts/components";
 import { init, use as register, type EChartsCoreOption, type EChartsType } from "echarts/core";
 import { CanvasRenderer } from "echarts/renderers";
@@ -6,7 +6,7 @@ import { useEffect, useEffectEvent, useRef } from "react";
 
 import type { Palette } from "./theme";
 
-register([ScatterChart, LineChart, ParallelChart, GridComponent, ParallelComponent, TooltipComponent, VisualMapContinuousComponent, CanvasRenderer]);
+register([ScatterChart, ParallelChart, GridComponent, ParallelComponent, TooltipComponent, VisualMapContinuousComponent, CanvasRenderer]);
 
 export interface Click {
   chart: EChartsType;
