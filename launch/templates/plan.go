@@ -87,7 +87,7 @@ func (p *plan) schedule() error {
 		}
 	}
 	if err := p.load(); err != nil {
-		return err
+		return fmt.Errorf("%s cannot be scheduled, which sets its mode to catch-up:\n%w", p.file, err)
 	}
 	var errs []error
 	for _, t := range p.Transforms {
