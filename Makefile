@@ -27,8 +27,8 @@ test:
 # Node.js, Chromium, Python, systemd-analyze, and micromamba unless DRIFTFRONT_WEED names weed.
 export DRIFTFRONT_WEED ?= $(CURDIR)/.cache/seaweedfs/bin/weed
 integration: $(DRIFTFRONT_WEED) $(PAGE)
-	go test -tags integration -count 1 -run 'Broker|Bucket' ./internal/store
-	go test -tags integration -count 1 -p 1 -timeout 20m -run 'Broker|Bucket|Checker|Chromium|Engine' ./io/kafkaio ./launch/...
+	go test -tags integration -count 1 -run Broker ./internal/store
+	go test -tags integration -count 1 -p 1 -timeout 20m -run 'Broker|Checker|Chromium|Engine' ./io/kafkaio ./launch/...
 
 $(CURDIR)/.cache/seaweedfs/bin/weed:
 	micromamba create -q -y -p $(CURDIR)/.cache/seaweedfs -c conda-forge seaweedfs=4.18

@@ -19,7 +19,6 @@ import (
 
 	"github.com/driftfront/driftfront/internal/kafkaconn"
 	"github.com/driftfront/driftfront/internal/settings"
-	"github.com/driftfront/driftfront/internal/storetest"
 )
 
 func TestABadLocationNamesItsCause(t *testing.T) {
@@ -116,10 +115,4 @@ func TestOnlyRoleAsksAMetadataService(t *testing.T) {
 	if err := must(Open(at)).Put(t.Context(), "a", nil); err != nil || asked.Load() == 0 {
 		t.Errorf("with role: %v, after %d questions", err, asked.Load())
 	}
-}
-
-func TestAMissingBucketIsNotAFreshStart(t *testing.T) {
-	storetest.S3(t)
-	_, err := elsewhere("s3://misspelt/state").List(t.Context(), "")
-	wantError(t, err, "the bucket misspelt does not exist")
 }

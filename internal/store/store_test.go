@@ -55,6 +55,12 @@ func TestAFolderABucketAndABrokerConform(t *testing.T) {
 				t.Error(names)
 			}
 		})
+		if (Location{Address: fresh()}).IsS3() {
+			t.Run("a missing bucket is not a fresh start", func(t *testing.T) {
+				_, err := elsewhere("s3://misspelt/state").List(t.Context(), "")
+				wantError(t, err, "the bucket misspelt does not exist")
+			})
+		}
 	})
 }
 

@@ -67,6 +67,10 @@ func launchS3(t *testing.T) (endpoint string) {
 	defer cancel()
 	_, err = backoff.Retry(ctx, func() (minio.UploadInfo, error) {
 		_ = client.MakeBucket(ctx, Bucket, minio.MakeBucketOptions{}) // the write tells
+		// A new server takes one write, and then holds up all others while it warms up, for 15 s.
+		if info, err := client.PutObject(ctx, Bucket, "first", strings.NewReader("first"), 5, minio.PutObjectOptions{}); err != nil {
+			return info, err
+		}
 		return client.PutObject(ctx, Bucket, "ready", strings.NewReader("ready"), 5, minio.PutObjectOptions{})
 	}, backoff.WithBackOff(backoff.NewConstantBackOff(100*time.Millisecond)))
 	if err != nil {

@@ -54,14 +54,15 @@ func TestAJobIsKilledAndResumesFromAFolderABucketAndABroker(t *testing.T) {
 		if beats := must(must(store.Open(store.Location{Address: address})).List(t.Context(), "claim/beat")); len(beats) > 0 {
 			t.Errorf("runs that have ended left %v", beats)
 		}
+		if address = fresh(); !(store.Location{Address: address}).IsFolder() { // a folder's lock cannot be taken over
+			t.Run("a job that is fenced out fails", func(t *testing.T) { fencedOutJobFails(t, address) })
+		}
 	})
 }
 
-func TestAJobThatIsFencedOutOfItsBucketFails(t *testing.T) {
-	storetest.S3(t)
+func fencedOutJobFails(t *testing.T, address string) {
 	saveSteps(saveTown(t, townStops), 1)
 	save("job.yaml", replayJob+"    - {type: WriteToTerminal, input: plan}")
-	address := "s3://" + storetest.Bucket
 	live := product(t.Context(), "run", "job.yaml", "--set", "plan.snapshot="+address, "--set", "changes.watch=true")
 	var log strings.Builder
 	live.Stderr = &log
