@@ -71,12 +71,13 @@ func (j *Job) checkGraph(d *settings.Decoder) {
 	for _, n := range j.nodes {
 		switch t := n.transform.(type) {
 		case sourceType:
-			if len(j.consumers(n)) == 0 {
+			switch {
+			case len(j.consumers(n)) == 0:
 				d.Fail(&n.entry.Type, n.name, errors.New("nothing takes this source as its input"))
-			} else if len(j.directSinks(n)) > 0 {
+			case len(j.directSinks(n)) > 0:
 				claim(n, "snapshot", snapshotOf(t).Address)
 				claim(n, "rejected", j.rejected)
-			} else if snapshotOf(t).Address != "" {
+			case snapshotOf(t).Address != "":
 				n.fail(d, settings.Errorf("snapshot", "only a source that feeds a sink directly has one: set it on the Optimize transform"))
 			}
 		case writeToKafka:
