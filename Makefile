@@ -1,4 +1,4 @@
-.PHONY: build page demo test integration lint docs bench bench-routes bench-continuous bench-dashboard example
+.PHONY: build page demo test integration lint docs bench bench-routes bench-continuous bench-live bench-dashboard example
 
 build: page
 	go build -o bin/driftfront .
@@ -64,6 +64,11 @@ bench-routes:
 bench-continuous: build
 	go run ./bench/continuous zdt1
 	go run ./bench/continuous df
+
+# Needs a JDK 17 and Maven, and takes about an hour. LIVE passes other flags and trials.
+LIVE = $(foreach runner,direct flink spark,$(addprefix $(runner):,10000:5m 100000:5m 10000:5m:4096 ramp:10s ramp:10s:4096))
+bench-live: build
+	go run ./bench/live $(LIVE)
 
 # Needs Node.js and Chromium, and takes about two minutes.
 bench-dashboard: $(PAGE) build

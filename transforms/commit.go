@@ -27,7 +27,7 @@ func init() {
 // Without it, snapshots are committed as they are taken.
 func (f *Fronts) CommitAfter(s beam.Scope, receipts ...beam.PCollection) {
 	s = s.Scope(f.fn.Name + ".Commit")
-	fn := &commitFn{Job: f.fn.Job, Location: f.location, Sinks: map[string][]string{}, Ledger: state.MakeValueState[[]byte]("ledger")}
+	fn := &commitFn{Job: f.fn.Job, Name: f.fn.Name, Location: f.location, Sinks: map[string][]string{}, Ledger: state.MakeValueState[[]byte]("ledger")}
 	var notes []beam.PCollection
 	for _, col := range receipts {
 		if r := sink.ReceiptsOf(s, col); r.Of.Durable && r.Of.Transform == f.fn.Name {
@@ -39,16 +39,24 @@ func (f *Fronts) CommitAfter(s beam.Scope, receipts ...beam.PCollection) {
 	}
 	if len(notes) > 0 {
 		f.fn.Commits = true // Beam encodes the DoFn only when the pipeline is submitted
+		for index := range f.fn.Shards {
+			control.Of(s).Outlet(fn.Name).Subscribe(committer, []string{snapshotStream(index)})
+		}
 		beam.ParDo0(s, fn, beam.Flatten(s, append(notes, beam.ParDo(s, &noteFn{}, f.checkpoints))...))
 	}
 }
 
+// To a job's ending, commitFn is a sink, and each shard's snapshots are a stream.
+const committer = "commit"
+
+func snapshotStream(shard int) string { return fmt.Sprint("snapshots ", shard) }
+
 // checkpoint is a staged snapshot, and the sequence of each stream that it includes.
 type checkpoint struct {
-	Shard int
-	Name  string
-	Epoch int64
-	Needs map[string]int64
+	Shard         int
+	Name          string
+	Epoch, Number int64
+	Needs         map[string]int64
 }
 
 // ledger is what commitFn knows. A note is a ledger of one entry.
@@ -103,10 +111,10 @@ func (l *ledger) add(note ledger, sinks map[string][]string) (ready []checkpoint
 }
 
 type commitFn struct {
-	Job      string
-	Location []byte
-	Sinks    map[string][]string // by stream
-	Ledger   state.Value[[]byte]
+	Job, Name string
+	Location  []byte
+	Sinks     map[string][]string // by stream
+	Ledger    state.Value[[]byte]
 }
 
 func (fn *commitFn) commit(c checkpoint) error {
@@ -116,10 +124,13 @@ func (fn *commitFn) commit(c checkpoint) error {
 	}
 	job := control.Find(fn.Job)
 	snapshots, err := snapshotsOf(job, at, c.Shard)
-	if err != nil {
-		return err
+	if err == nil {
+		err = snapshots.Commit(job.Aborted(), c.Name)
 	}
-	return snapshots.Commit(job.Aborted(), c.Name)
+	if err == nil {
+		job.Outlet(fn.Name).Written(control.Receipt{Sink: committer, Stream: snapshotStream(c.Shard), Epoch: c.Epoch, Sequence: c.Number})
+	}
+	return err
 }
 
 func (fn *commitFn) ProcessElement(sp state.Provider, _ string, element []byte) error {

@@ -54,6 +54,7 @@ type OptimizeConfig struct {
 	SnapshotEvery   time.Duration     `json:"snapshot_every" default:"2s" min:"10ms" doc:"The least time between snapshots. Large ones are spaced to take a twentieth of the time."`
 	Keys            []string          `json:"keys" doc:"Keeps a copy of the problem for each key. A change picks its copy by the Kafka header or the column named key. By default there is one, without a key."`
 	Shards          int               `json:"shards" default:"1" min:"1" max:"256" doc:"The groups that the keys are dealt into, which a runner may run in parallel."`
+	Islands         int               `json:"islands" default:"1" min:"1" max:"64" doc:"Searches of each problem, with different seeds, which a runner may place on different workers. The first re-scores the others' solutions on its own copy, and publishes."`
 }
 
 // SnapshotAccess has the fields Endpoint, Region and Role for a bucket, and TLS and
@@ -104,6 +105,8 @@ func (c OptimizeConfig) Validate() error {
 		return settings.Errorf("keys", "%d keys are more than the limit of %d", len(c.Keys), maxKeys)
 	case len(slices.Compact(slices.Sorted(slices.Values(c.Keys)))) < len(c.Keys):
 		return settings.Errorf("keys", "a key is listed twice")
+	case c.Islands > 1 && c.Shards > 1:
+		return settings.Errorf("islands", "islands spread one problem over workers, and shards many: set only one of them")
 	case c.Snapshot == "" && c.SnapshotAccess != SnapshotAccess{}:
 		return settings.Errorf("snapshot_access", "there is no snapshot to reach")
 	case c.Snapshot != "":
@@ -147,7 +150,7 @@ func (c OptimizeConfig) shard(index, inputs int) shard.Config {
 	all := sha256.Sum256(fmt.Appendln(nil, settings.Values(c.Problem), settings.NameOf(c.Algorithm), settings.Values(c.Algorithm), c.Seed, threads, c.ReferencePoints))
 
 	return shard.Config{
-		Index: index, Shards: c.Shards, Inputs: inputs,
+		Index: index, Shards: c.Shards, Inputs: inputs, Islands: c.Islands,
 		Keys: slices.DeleteFunc(slices.Clone(c.keys()), func(key string) bool { return shardOf(key, c.Shards) != index }),
 		Mode: shard.Mode(c.Mode), Step: c.Step, Settle: shard.Budget(c.Settle), FrontSize: c.FrontSize, PublishEvery: c.PublishEvery,
 		Resumes:     c.Snapshot != "",
@@ -162,4 +165,13 @@ func (c OptimizeConfig) shard(index, inputs int) shard.Config {
 			return o, preference.Set(p, o, c.ReferencePoints)
 		},
 	}
+}
+
+// island is the shard again, with a seed of its own. It starts from the shard's
+// snapshot, of which it takes the problem and the solutions.
+func (c OptimizeConfig) island(number, inputs int) shard.Config {
+	c.Seed ^= hashKey(fmt.Sprint("island ", number))
+	cfg := c.shard(0, inputs)
+	cfg.Island = number
+	return cfg
 }

@@ -12,11 +12,17 @@ func init() { beam.RegisterType(reflect.TypeFor[dealFn]()) }
 
 // dealFn gives each shard its records of a batch. Every shard gets the range,
 // even with no record in it, so that each knows how far the source has come.
-type dealFn struct{ Shards int }
+type dealFn struct {
+	Shards int
+	// Copy gives every shard all the records.
+	Copy bool
+}
 
 func (fn *dealFn) ProcessElement(data []byte, emit func(int, []byte)) error {
-	if fn.Shards == 1 {
-		emit(0, data)
+	if fn.Shards == 1 || fn.Copy {
+		for index := range fn.Shards {
+			emit(index, data)
+		}
 		return nil
 	}
 	b, err := schemas.DecodeBatch(data)

@@ -57,7 +57,10 @@ func Forward(s beam.Scope, cfg ForwardConfig, batches beam.PCollection, write fu
 		return &settings.FieldError{Field: "snapshot", Err: err}
 	}
 	job.Feed(from.Name).Subscribe(forwarding(from.Name), places)
-	job.Ending().Expect(forwarding(from.Name))
+	job.Ending().Expect(from.Name, 0)
+	if cfg.Snapshot != "" {
+		store.Settle(job, location)
+	}
 
 	s = s.Scope(from.Name + ".Forward")
 	fn := &forwardFn{Job: job.ID, Name: from.Name, Results: from.Results, Offsets: map[int]int64{}, State: state.MakeValueState[[]byte]("relay")}

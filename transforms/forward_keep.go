@@ -142,7 +142,7 @@ func (fn *keepFn) advance(job *control.Job, k *keeper, steps []progress) error {
 		}
 	}
 	if done {
-		job.Ending().Finish(forwarding(fn.Name), func() bool { return true })
+		job.Ending().Finish(fn.Name, control.Work{})
 	}
 	return nil
 }

@@ -29,6 +29,7 @@ type host struct {
 	mu    sync.Mutex
 	job   *control.Job
 	cfg   OptimizeConfig
+	id    consumer
 	index int
 	shard *shard.Shard
 	mark  mark
@@ -41,19 +42,20 @@ type host struct {
 	baseBytes, logBytes int
 	worked, rebaseCost  time.Duration
 
-	stored        snapshot.Shard // if cfg has a location
-	commits       bool
-	snapshots     int64
-	staged        string // the last snapshot's name
-	savedRevision int64
-	nextSnapshot  time.Time
+	stored         snapshot.Shard // if saves
+	saves, commits bool
+	snapshots      int64
+	savedRevision  int64
+	nextSnapshot   time.Time
 }
 
 // start builds the shard from Beam's state or, without a base, from its snapshot.
 func (h *host) start(job *control.Job, fn *optimizeFn, index int, lastEpoch int64, base []byte, log [][]byte) (err error) {
 	if h.job == nil {
-		h.job, h.index, h.commits = job, index, fn.Commits
-		h.meter = meter.Of(job).Stage(fn.Name, index)
+		h.job, h.id, h.index, h.commits = job, consumer{fn.Name, index}, index, fn.Commits
+		if h.meter = new(meter.Meter).Stage(fn.Name, index); !fn.Islands { // an island's counts are the merge's again
+			h.meter = meter.Of(job).Stage(fn.Name, index)
+		}
 		job.Own(h)
 	}
 	if err := h.closeShard(); err != nil {
@@ -63,17 +65,21 @@ func (h *host) start(job *control.Job, fn *optimizeFn, index int, lastEpoch int6
 		return err
 	}
 	if fn.Ticks && job.Local {
-		h.pace = job.Pace(fn.Name, h.cfg.Shards)
+		h.pace = job.Pace(fn.Name, fn.Shards)
 		h.pace.Restart(index)
 	}
-	if h.cfg.Snapshot != "" {
+	if h.saves = h.cfg.Snapshot != "" && !fn.Islands; h.saves {
 		if h.stored, err = snapshotsOf(job, h.cfg.location(), index); err != nil {
 			return err
 		}
 	}
+	cfg := h.cfg.shard(index, fn.Inputs)
+	if fn.Islands {
+		cfg = h.cfg.island(index+1, fn.Inputs)
+	}
 	saved, err := shard.Load(base)
 	if saved == nil {
-		saved, err = latestSnapshot(job, h.cfg.location(), index, func(string, ...any) {}) // the launcher has warned
+		saved, err = latestSnapshot(job, h.cfg.location(), cfg.Index, func(string, ...any) {}) // the launcher has warned
 	}
 	if err != nil {
 		return err
@@ -81,22 +87,36 @@ func (h *host) start(job *control.Job, fn *optimizeFn, index int, lastEpoch int6
 	if h.mark.Epoch, err = h.nextEpoch(max(lastEpoch, h.mark.Epoch)); err != nil {
 		return err
 	}
-	if h.shard, err = shard.New(h.cfg.shard(index, fn.Inputs), h, h.mark.Epoch, saved); err != nil {
+	if h.shard, err = shard.New(cfg, h, h.mark.Epoch, saved); err != nil {
 		return err
 	}
-	h.savedRevision, h.staged = 0, ""
-	job.Ending().Expect(consumer{fn.Name, index})
+	h.savedRevision, h.snapshots = 0, 0
+	job.Ending().Expect(h.id.String(), h.mark.Epoch)
 	for key, p := range cmp.Or(saved, &shard.State{}).Problems {
 		h.meter.Restored(key, p.Counters.Applied)
 	}
 	for _, element := range log {
-		b, err := schemas.DecodeBatch(element)
-		if err != nil {
+		if err := h.receive(element); err != nil {
 			return err
 		}
-		h.shard.Receive(b)
 	}
 	return nil
+}
+
+// receive gives the shard a batch, or an island's offer.
+func (h *host) receive(element []byte) error {
+	if o, ok, err := shard.DecodeOffer(element); ok {
+		if err == nil {
+			h.shard.Consider(o)
+		}
+		return err
+	}
+	b, err := schemas.DecodeBatch(element)
+	if err == nil {
+		h.meter.Received(b)
+		h.shard.Receive(b)
+	}
+	return err
 }
 
 // nextEpoch must not come from Beam's state alone, which rolls back. Without a
@@ -104,7 +124,7 @@ func (h *host) start(job *control.Job, fn *optimizeFn, index int, lastEpoch int6
 // so that it repeats.
 func (h *host) nextEpoch(last int64) (int64, error) {
 	switch {
-	case h.cfg.Snapshot != "":
+	case h.saves:
 		return h.stored.NextEpoch(h.job.Aborted())
 	case last == 0 && h.cfg.Mode == Replay:
 		return 1, nil
@@ -127,19 +147,16 @@ func (h *host) takeTick(made time.Time) bool {
 	return delay-h.leastDelay < 2*tickPeriod
 }
 
-// take gives the shard a tick or a batch, and a turn.
+// take gives the shard an element, and a turn.
 func (h *host) take(element []byte) error {
 	made, tick := tickTime(element)
 	if tick && !h.takeTick(made) || h.shard.Done() {
 		return nil
 	}
 	if !tick {
-		b, err := schemas.DecodeBatch(element)
-		if err != nil {
+		if err := h.receive(element); err != nil {
 			return err
 		}
-		h.meter.Received(b)
-		h.shard.Receive(b)
 	}
 	turn := shard.Turn{Tick: tick}
 	if h.pace != nil {
@@ -156,8 +173,14 @@ func (h *host) take(element []byte) error {
 	if h.worked += time.Since(start); h.shard.Done() {
 		h.meter.Ready() // a round with nothing new publishes nothing
 	}
-	if err := h.snapshot(); err != nil || h.pace == nil {
+	if err := h.snapshot(); err != nil {
 		return err
+	}
+	if h.shard.Done() {
+		h.finish()
+	}
+	if h.pace == nil {
+		return nil
 	}
 	wake := h.shard.Wake()
 	if h.unsaved() && (wake.IsZero() || h.nextSnapshot.Before(wake)) {
@@ -165,12 +188,11 @@ func (h *host) take(element []byte) error {
 	}
 	if h.pace.Want(h.index, wake); h.shard.Done() {
 		h.pace.Done(h.index)
-		h.job.Ending().Finish(consumer{h.cfg.Name, h.index}, h.settled())
 	}
 	return nil
 }
 
-func (h *host) unsaved() bool { return h.cfg.Snapshot != "" && h.shard.Revision() != h.savedRevision }
+func (h *host) unsaved() bool { return h.saves && h.shard.Revision() != h.savedRevision }
 
 // snapshot saves the shard if that is due.
 func (h *host) snapshot() error {
@@ -191,8 +213,7 @@ func (h *host) snapshot() error {
 	if !h.commits {
 		return h.stored.Commit(h.job.Aborted(), name)
 	}
-	h.staged = name
-	h.out.checkpoint(checkpoint{Shard: h.index, Name: name, Epoch: h.mark.Epoch, Needs: h.sequences()})
+	h.out.checkpoint(checkpoint{Shard: h.index, Name: name, Epoch: h.mark.Epoch, Number: h.snapshots, Needs: h.sequences()})
 	return nil
 }
 
@@ -206,18 +227,11 @@ func (h *host) sequences() map[string]int64 {
 	return streams
 }
 
-// settled returns a check that all the shard has emitted so far is written and committed.
-func (h *host) settled() func() bool {
-	outlet, streams, epoch := h.job.Outlet(h.cfg.Name), h.sequences(), h.mark.Epoch
-	stored, staged := h.stored, h.staged
-	return func() bool {
-		for stream, sequence := range streams {
-			if outlet.Lag(stream, epoch, sequence) > 0 {
-				return false
-			}
-		}
-		return staged == "" || stored.Committed(h.job.Aborted(), staged)
-	}
+// finish tells the job what must be written and committed before it may end.
+func (h *host) finish() {
+	streams := h.sequences()
+	streams[snapshotStream(h.index)] = h.snapshots
+	h.job.Ending().Finish(h.id.String(), control.Work{Epoch: h.mark.Epoch, Transform: h.id.transform, Streams: streams})
 }
 
 func (h *host) closeShard() error {
@@ -249,6 +263,8 @@ func (h *host) Publish(r schemas.Result, p optim.Problem) {
 	h.out.result(r)
 }
 
+func (h *host) Offer(o shard.Offer) { h.out.offer(0, o.Encode()) }
+
 func (h *host) Reject(r schemas.Rejections) {
 	if h.job.Observer != nil {
 		h.job.Observer.Rejected(r.Records)
@@ -267,12 +283,12 @@ func (h *host) RejectionsBehind(sequence int64) bool {
 
 // behind is never true without paced ticks: nothing would wake the shard again.
 func (h *host) behind(stream string, sequence int64) bool {
-	return h.pace != nil && h.job.Outlet(h.cfg.Name).Lag(stream, h.mark.Epoch, sequence) >= maxLag
+	return h.pace != nil && h.job.Outlet(h.id.transform).Lag(stream, h.mark.Epoch, sequence) >= maxLag
 }
 
 func (h *host) Consumed(source string, partition int, offset int64) {
 	h.meter.Consumed(source, partition, offset)
-	h.job.Feed(source).Consumed(consumer{h.cfg.Name, h.index}, partition, offset)
+	h.job.Feed(source).Consumed(h.id, partition, offset)
 }
 
 func (h *host) Warnf(format string, args ...any) { h.job.Warnf(h.cfg.Name, format, args...) }

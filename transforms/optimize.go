@@ -72,25 +72,44 @@ func Optimize(s beam.Scope, cfg OptimizeConfig, inputs ...beam.PCollection) (*Fr
 		return nil, &settings.FieldError{Field: "snapshot", Err: err}
 	}
 
+	if cfg.Snapshot != "" {
+		store.Settle(job, location)
+	}
+
 	s = s.Scope(cfg.Name)
-	fn := newOptimizeFn(job.ID, cfg.Name, packed, len(inputs))
 	// Other inputs may be a TestStream, which waits for the pipeline to fall
 	// quiet. A replay can do without ticks, at the price of larger bundles.
-	fn.Ticks = !job.Batch && (cfg.Mode == Live || len(sources) == len(inputs))
-	var keyed []beam.PCollection
-	if fn.Ticks {
-		keyed = append(keyed, beam.ParDo(s, &tickFn{Job: job.ID, Name: cfg.Name, Shards: cfg.Shards, Live: cfg.Mode == Live}, beam.Impulse(s)))
-	} else if len(inputs) == 0 {
-		keyed = append(keyed, beam.ParDo(s, &oneTickFn{Shards: cfg.Shards}, beam.Impulse(s)))
+	ticks := !job.Batch && (cfg.Mode == Live || len(sources) == len(inputs))
+	var offers []beam.PCollection
+	if cfg.Islands > 1 {
+		s, islands := s.Scope("Islands"), newOptimizeFn(job.ID, islandsOf(cfg.Name), packed, len(inputs), cfg.Islands-1)
+		islands.Islands, islands.Ticks = true, ticks
+		_, _, _, offered := beam.ParDo4(s, islands, beam.Flatten(s, islands.feed(s, cfg.Mode, inputs)...))
+		offers = append(offers, offered)
 	}
-	for _, in := range inputs {
-		keyed = append(keyed, beam.ParDo(s, &dealFn{Shards: cfg.Shards}, in))
-	}
+	fn := newOptimizeFn(job.ID, cfg.Name, packed, len(inputs), cfg.Shards)
+	fn.Ticks = ticks
 	out := &Fronts{fn: fn, location: location}
-	out.Results, out.Rejected, out.checkpoints = beam.ParDo3(s, fn, beam.Flatten(s, keyed...))
+	out.Results, out.Rejected, out.checkpoints, _ = beam.ParDo4(s, fn, beam.Flatten(s, append(fn.feed(s, cfg.Mode, inputs), offers...)...))
 	describe(s, cfg, out)
 	return out, nil
 }
+
+// feed returns the ticks and the batches, keyed by shard.
+func (fn *optimizeFn) feed(s beam.Scope, mode string, inputs []beam.PCollection) (keyed []beam.PCollection) {
+	if fn.Ticks {
+		keyed = append(keyed, beam.ParDo(s, &tickFn{Job: fn.Job, Name: fn.Name, Shards: fn.Shards, Live: mode == Live}, beam.Impulse(s)))
+	} else if len(inputs) == 0 {
+		keyed = append(keyed, beam.ParDo(s, &oneTickFn{Shards: fn.Shards}, beam.Impulse(s)))
+	}
+	for _, in := range inputs {
+		keyed = append(keyed, beam.ParDo(s, &dealFn{Shards: fn.Shards, Copy: fn.Islands}, in))
+	}
+	return keyed
+}
+
+// islandsOf names the stage that searches beside a transform's own shard.
+func islandsOf(transform string) string { return transform + " islands" }
 
 func complete(cfg OptimizeConfig, sources []source.Info) (OptimizeConfig, error) {
 	settings.Complete(&cfg)
@@ -116,6 +135,8 @@ type consumer struct {
 	shard     int
 }
 
+func (c consumer) String() string { return fmt.Sprint(c.transform, "/", c.shard) }
+
 // subscribe tells the sources where each shard's snapshot left off.
 func subscribe(job *control.Job, cfg OptimizeConfig, sources []source.Info) error {
 	at, err := settings.Reveal(cfg.location())
@@ -123,7 +144,7 @@ func subscribe(job *control.Job, cfg OptimizeConfig, sources []source.Info) erro
 		return err
 	}
 	for index := range cfg.Shards {
-		job.Ending().Expect(consumer{cfg.Name, index})
+		job.Ending().Expect(consumer{cfg.Name, index}.String(), 0)
 		state, err := latestSnapshot(job, at, index, func(format string, args ...any) { job.Warnf(cfg.Name, format, args...) })
 		if err == nil && state != nil {
 			err = state.Fits(cfg.shard(index, 0))
@@ -139,6 +160,9 @@ func subscribe(job *control.Job, cfg OptimizeConfig, sources []source.Info) erro
 				}
 			}
 			job.Feed(info.Name).Subscribe(consumer{cfg.Name, index}, positions)
+			for island := range cfg.Islands - 1 {
+				job.Feed(info.Name).Subscribe(consumer{islandsOf(cfg.Name), island}, positions)
+			}
 		}
 	}
 	return nil

@@ -32,10 +32,12 @@ const (
 // than its slice of search, so the worker keeps it, and Beam's state holds what
 // is needed to rebuild it: a base, and the batches received since.
 type optimizeFn struct {
-	Job, Name string
-	Config    []byte
-	Inputs    int
-	Ticks     bool
+	Job, Name      string
+	Config         []byte
+	Inputs, Shards int
+	// Islands says that the shards are the islands that help another optimizeFn.
+	Islands bool
+	Ticks   bool
 	// Commits says that a commitFn follows, so snapshots are only staged here.
 	Commits bool
 
@@ -53,9 +55,9 @@ type mark struct {
 	Epoch int64
 }
 
-func newOptimizeFn(job, name string, config []byte, inputs int) *optimizeFn {
+func newOptimizeFn(job, name string, config []byte, inputs, shards int) *optimizeFn {
 	return &optimizeFn{
-		Job: job, Name: name, Config: config, Inputs: inputs,
+		Job: job, Name: name, Config: config, Inputs: inputs, Shards: shards,
 		Mark: state.MakeValueState[mark]("mark"), Base: state.MakeValueState[[]byte]("base"), Log: state.MakeBagState[[]byte]("log"),
 	}
 }
@@ -65,14 +67,15 @@ type outputs struct {
 	result     func(schemas.Result)
 	rejections func(schemas.Rejections)
 	checkpoint func(checkpoint)
+	offer      func(int, []byte)
 }
 
-func (fn *optimizeFn) StartBundle(func(schemas.Result), func(schemas.Rejections), func(checkpoint)) {
+func (fn *optimizeFn) StartBundle(func(schemas.Result), func(schemas.Rejections), func(checkpoint), func(int, []byte)) {
 	fn.tokens = map[int]string{}
 }
 
 func (fn *optimizeFn) ProcessElement(ctx context.Context, sp state.Provider, index int, element []byte,
-	result func(schemas.Result), rejections func(schemas.Rejections), staged func(checkpoint),
+	result func(schemas.Result), rejections func(schemas.Rejections), staged func(checkpoint), offer func(int, []byte),
 ) error {
 	job := control.Find(fn.Job)
 	h := control.Part[host](job, consumer{fn.Name, index})
@@ -82,7 +85,7 @@ func (fn *optimizeFn) ProcessElement(ctx context.Context, sp state.Provider, ind
 	if token, attached := fn.tokens[index]; attached && token != h.mark.Token {
 		return errors.New("the runner has given the shard to a later bundle")
 	}
-	h.out = outputs{result, rejections, staged}
+	h.out = outputs{result, rejections, staged, offer}
 
 	err := fn.process(sp, job, h, index, element)
 	if err == nil || errors.As(err, &runnerFault{}) {
@@ -105,7 +108,7 @@ func ofRunner(err error) error {
 func (fn *optimizeFn) process(sp state.Provider, job *control.Job, h *host, index int, element []byte) (err error) {
 	switch {
 	case job.Aborted().Err() != nil:
-		err = job.Aborted().Err()
+		return context.Cause(job.Aborted())
 	case job.NeverRestores && h.shard == nil:
 		err = h.start(job, fn, index, 0, nil, nil)
 	case !job.NeverRestores && fn.tokens[index] == "":

@@ -150,10 +150,10 @@ func TestARolledBackBundleRebuildsTheShardFromBeamsState(t *testing.T) {
 	var epochs []int64
 	bundle := func(m *memory, i int) {
 		_, encoded := step(i, "")
-		fn.StartBundle(nil, nil, nil)
+		fn.StartBundle(nil, nil, nil, nil)
 		if err := fn.ProcessElement(t.Context(), m, 0, encoded, func(r schemas.Result) {
 			got, epochs = append(got, summarize(r)), append(epochs, r.Epoch)
-		}, func(schemas.Rejections) {}, nil); err != nil {
+		}, func(schemas.Rejections) {}, nil, nil); err != nil {
 			t.Fatal(err)
 		}
 	}

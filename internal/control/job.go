@@ -46,9 +46,8 @@ type Job struct {
 	// Batch says that the runner has no streams: every source must run to its end
 	// in one call. Set it before the pipeline is built.
 	Batch bool
-	// Remote says that the workers are other processes, which may outlive this one.
-	// Set it before the pipeline is built.
-	Remote bool
+	// Endless says that a source does not end by itself.
+	Endless bool
 	// Detached says that the job runs on after Close, which then leaves its claims
 	// to the workers.
 	Detached bool
@@ -62,7 +61,10 @@ type Job struct {
 	abort  context.Context
 	cancel context.CancelCauseFunc
 
+	ending Ending
+
 	mu      sync.Mutex
+	outlets map[string]*Outlet
 	parts   map[any]any
 	closers []io.Closer
 	held    *[]func() error // preparations, while Hold is in force
@@ -75,7 +77,8 @@ var jobs = struct {
 }{byID: map[string]*Job{}, byGraph: map[uintptr]*Job{}}
 
 func newJob(id string) *Job {
-	j := &Job{ID: id, parts: map[any]any{}}
+	j := &Job{ID: id, parts: map[any]any{}, outlets: map[string]*Outlet{}}
+	j.ending.job = j
 	j.abort, j.cancel = context.WithCancelCause(context.Background())
 	j.stop, j.Stop = context.WithCancel(j.abort)
 	jobs.byID[id] = j
@@ -108,6 +111,9 @@ func Find(id string) *Job {
 	}
 	return newJob(id)
 }
+
+// StandIn returns a job of no pipeline, to follow one that runs elsewhere.
+func StandIn() *Job { return Find(rand.Text()) }
 
 // Stopping is done once the job has been asked to stop, or has failed.
 func (j *Job) Stopping() context.Context { return j.stop }

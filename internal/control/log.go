@@ -50,6 +50,11 @@ func (l *Log) Warnf(topic, format string, args ...any) {
 		line += fmt.Sprintf(" (and %d more not shown)", t.skipped)
 	}
 	*t = logTopic{shown: t.shown + 1, last: time.Now()}
+	l.Show(line)
+}
+
+// Show logs a line as it is.
+func (l *Log) Show(line string) {
 	if l.Print == nil {
 		fmt.Fprintln(os.Stderr, line)
 		return

@@ -1,6 +1,10 @@
 package control
 
-import "sync"
+import (
+	"maps"
+	"slices"
+	"sync"
+)
 
 // Receipt says that a sink has written a stream up to and including Sequence.
 type Receipt struct {
@@ -13,22 +17,23 @@ type Receipt struct {
 // do not pile up in the runner while a broker is away.
 type Outlet struct {
 	mu      sync.Mutex
-	written map[string]map[string]Receipt // by sink, then stream
+	written map[string]map[string]Receipt // by stream, then sink
 }
 
 // Outlet returns the outlet of the named transform.
-func (j *Job) Outlet(transform string) *Outlet { return Part[Outlet](j, transform) }
+func (j *Job) Outlet(transform string) *Outlet {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.outlets[transform] == nil {
+		j.outlets[transform] = &Outlet{written: map[string]map[string]Receipt{}}
+	}
+	return j.outlets[transform]
+}
 
 // Subscribe adds a sink for the given streams.
 func (o *Outlet) Subscribe(sink string, streams []string) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.written == nil {
-		o.written = map[string]map[string]Receipt{}
-	}
-	o.written[sink] = map[string]Receipt{}
 	for _, stream := range streams {
-		o.written[sink][stream] = Receipt{}
+		o.Written(Receipt{Sink: sink, Stream: stream})
 	}
 }
 
@@ -36,8 +41,11 @@ func (o *Outlet) Subscribe(sink string, streams []string) {
 func (o *Outlet) Written(r Receipt) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if last, ok := o.written[r.Sink][r.Stream]; ok && r.Epoch >= last.Epoch {
-		o.written[r.Sink][r.Stream] = r
+	if o.written[r.Stream] == nil {
+		o.written[r.Stream] = map[string]Receipt{}
+	}
+	if last := o.written[r.Stream][r.Sink]; r.Epoch > last.Epoch || r.Epoch == last.Epoch && r.Sequence >= last.Sequence {
+		o.written[r.Stream][r.Sink] = r
 	}
 }
 
@@ -46,13 +54,20 @@ func (o *Outlet) Written(r Receipt) {
 func (o *Outlet) Lag(stream string, epoch, sequence int64) (lag int64) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for _, streams := range o.written {
-		switch r, ok := streams[stream]; {
-		case ok && r.Epoch == epoch:
-			lag = max(lag, sequence-r.Sequence)
-		case ok:
-			lag = max(lag, sequence)
+	for _, r := range o.written[stream] {
+		if r.Epoch != epoch {
+			r.Sequence = 0
 		}
+		lag = max(lag, sequence-r.Sequence)
 	}
 	return lag
+}
+
+func (o *Outlet) receipts() (all []Receipt) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, sinks := range o.written {
+		all = slices.AppendSeq(all, maps.Values(sinks))
+	}
+	return all
 }

@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/driftfront/driftfront/internal/process"
 )
 
 //go:embed Loopback.java
@@ -32,6 +34,8 @@ type Options struct {
 	// Dir keeps the engine's data and logs. With "" they go to a temporary folder,
 	// which Close removes unless the engine has failed.
 	Dir string
+	// Artifacts is where a job server keeps what jobs stage; "" means within Dir.
+	Artifacts string
 	// Progress, if not nil, is told of downloads and starts.
 	Progress func(line string)
 }
@@ -48,10 +52,10 @@ type Engine struct {
 	fail          context.CancelCauseFunc
 	program, path string
 	temporary     bool
-	processes     []*process
+	processes     []*jvm
 }
 
-type process struct {
+type jvm struct {
 	*os.Process
 	stdin io.Closer
 	ended chan struct{}
@@ -115,7 +119,7 @@ func (e *Engine) command(flags []string, args ...string) *exec.Cmd {
 	}
 	cmd := exec.Command(e.program, slices.Concat(common, flags, args)...)
 	cmd.Dir = e.Dir
-	ownGroup(cmd)
+	process.OwnSession(cmd)
 	return cmd
 }
 
@@ -135,7 +139,7 @@ func (e *Engine) spawn(name string, flags []string, mainClass string, args ...st
 	if err != nil {
 		return err
 	}
-	p := &process{Process: cmd.Process, stdin: stdin, ended: make(chan struct{})}
+	p := &jvm{Process: cmd.Process, stdin: stdin, ended: make(chan struct{})}
 	vital := len(e.processes) == 0
 	e.processes = append(e.processes, p)
 	go func() {

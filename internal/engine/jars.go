@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/driftfront/driftfront/internal/termplot"
 )
 
 // component is a program that comes from Maven.
@@ -67,6 +69,16 @@ func cacheFolder() (string, error) {
 	return filepath.Join(dir, "driftfront"), err
 }
 
+// Download fetches every engine that is not in the cache yet.
+func Download(ctx context.Context, progress func(line string)) error {
+	for _, c := range []component{kafkaBroker, flinkJobServer, sparkJobServer, flinkCluster} {
+		if _, err := c.jars(ctx, progress); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // jars returns the folder of c's jars, and downloads them the first time.
 func (c component) jars(ctx context.Context, progress func(string)) (string, error) {
 	cache, err := cacheFolder()
@@ -111,8 +123,8 @@ func (c component) jars(ctx context.Context, progress func(string)) (string, err
 		if text, ok := strings.CutPrefix(lines.Text(), "[ERROR] "); ok && complaint == "" {
 			complaint = text
 		}
-		if files += strings.Count(lines.Text(), "Downloaded from"); time.Since(told) > 3*time.Second {
-			progress(fmt.Sprintf("downloading %s: %d files so far", c.name, files))
+		if files += strings.Count(lines.Text(), "Downloaded from"); time.Since(told) > 5*time.Second {
+			progress(fmt.Sprintf("downloading %s: %s so far", c.name, termplot.Count(files, "file")))
 			told = time.Now()
 		}
 	}

@@ -48,7 +48,7 @@ func Spark(ctx context.Context, master string, opts Options) (*Engine, error) {
 
 func (e *Engine) jobServer(ctx context.Context, flags []string, mainClass string, args ...string) error {
 	args = append(args, "--job-host=127.0.0.1", fmt.Sprint("--job-port=", e.Port), "--artifact-port=0", "--expansion-port=-1",
-		"--artifacts-dir="+filepath.Join(e.Dir, "artifacts"))
+		"--artifacts-dir="+cmp.Or(e.Artifacts, filepath.Join(e.Dir, "artifacts")))
 	if err := e.spawn("job-server", flags, mainClass, args...); err != nil {
 		return err
 	}

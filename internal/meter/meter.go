@@ -27,8 +27,8 @@ type Meter struct {
 }
 
 type stageID struct {
-	transform string
-	shard     int
+	Transform string
+	Shard     int
 }
 
 // attachment is a job's meter: one of its own, unless another is attached.
@@ -55,6 +55,10 @@ func (m *Meter) Read(ctx context.Context, source string, records int64) {
 	readCounter.Inc(ctx, records)
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.addRead(source, records)
+}
+
+func (m *Meter) addRead(source string, records int64) {
 	if m.read == nil {
 		m.read = map[string]int64{}
 	}
@@ -81,7 +85,7 @@ func (m *Meter) Backlog(transform string, positions map[string]int64) (records i
 	defer m.mu.Unlock()
 	behind := map[Partition]int64{}
 	for id, s := range m.stages {
-		if id.transform != transform {
+		if id.Transform != transform {
 			continue
 		}
 		for partition, p := range s.places {
@@ -99,6 +103,10 @@ func (m *Meter) Backlog(transform string, positions map[string]int64) (records i
 
 // Counts are a transform's totals since the process started.
 type Counts struct{ Applied, Rejected, Forwarded, Results int64 }
+
+func (c *Counts) add(d Counts, sign int64) {
+	*c = Counts{c.Applied + sign*d.Applied, c.Rejected + sign*d.Rejected, c.Forwarded + sign*d.Forwarded, c.Results + sign*d.Results}
+}
 
 // Partition is one partition of a source.
 type Partition struct {
@@ -132,22 +140,67 @@ type Reading struct {
 
 // Reading returns a copy of what the meter knows.
 func (m *Meter) Reading() Reading {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	r := Reading{Ready: m.ready, Read: maps.Clone(m.read), Transforms: map[string]Transform{}}
-	for id, s := range m.stages {
-		t, ok := r.Transforms[id.transform]
+	d := m.Dump()
+	r := Reading{Ready: d.Ready, Read: d.Read, Transforms: map[string]Transform{}}
+	for id, s := range d.Stages {
+		t, ok := r.Transforms[id.Transform]
 		if !ok {
 			t.Lag, t.Fronts = map[Partition]int64{}, map[string]Front{}
 		}
-		t.Counts = Counts{t.Applied + s.counts.Applied, t.Rejected + s.counts.Rejected, t.Forwarded + s.counts.Forwarded, t.Results + s.counts.Results}
+		t.add(s.Counts, 1)
+		for partition, lag := range s.Lag {
+			t.Lag[partition] = max(t.Lag[partition], lag)
+		}
+		maps.Copy(t.Fronts, s.Fronts)
+		r.Transforms[id.Transform] = t
+	}
+	return r
+}
+
+// Dump is a Reading that keeps the shards apart.
+type Dump struct {
+	Ready  bool
+	Read   map[string]int64
+	Stages map[stageID]Transform
+}
+
+// Dump returns what the meter knows, for one in another process.
+func (m *Meter) Dump() Dump {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	d := Dump{Ready: m.ready, Read: maps.Clone(m.read), Stages: map[stageID]Transform{}}
+	for id, s := range m.stages {
+		t := Transform{s.counts, map[Partition]int64{}, map[string]Front{}}
 		for partition, p := range s.places {
-			t.Lag[partition] = max(t.Lag[partition], p.lag())
+			t.Lag[partition] = p.lag()
 		}
 		for key, f := range s.fronts {
 			t.Fronts[key] = f.Front
 		}
-		r.Transforms[id.transform] = t
+		d.Stages[id] = t
 	}
-	return r
+	return d
+}
+
+// Absorb adds what another process has measured between two of its dumps.
+func (m *Meter) Absorb(before, now Dump) {
+	for id, t := range now.Stages {
+		s := m.Stage(id.Transform, id.Shard)
+		unlock := s.lock()
+		s.counts.add(t.Counts, 1)
+		s.counts.add(before.Stages[id].Counts, -1)
+		for partition, lag := range t.Lag {
+			s.places[partition] = place{end: lag}
+		}
+		for key, f := range t.Fronts {
+			s.fronts[key] = &front{Front: f}
+		}
+		unlock()
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.ready = m.ready || now.Ready
+	for source, records := range now.Read {
+		m.addRead(source, records-before.Read[source])
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -25,7 +26,7 @@ func Pack[T any](v T) ([]byte, error) {
 		return nil, err
 	}
 	walk(reflect.ValueOf(&concealed).Elem(), Field{}, func(f Field, v reflect.Value) {
-		if f.Secret && v.String() != "" && !onlyNames(v.String()) {
+		if f.Secret && v.String() != "" && !onlyNames(v.String()) && !(f.URL && bareURL.MatchString(v.String())) {
 			handle, _ := handles.LoadOrStore(v.String(), handlePrefix+rand.Text())
 			vault.Store(handle, v.String())
 			v.SetString(handle.(string))
@@ -33,6 +34,9 @@ func Pack[T any](v T) ([]byte, error) {
 	})
 	return encode(concealed)
 }
+
+// bareURL has neither user, query nor default value.
+var bareURL = regexp.MustCompile(`^https?://[^@?#$]*$`)
 
 // onlyNames reports whether a secret is one reference, with no default value.
 func onlyNames(secret string) bool {

@@ -134,7 +134,7 @@ func (f Field) typeName(t reflect.Type) string {
 		return "map of " + f.typeName(t.Elem())
 	case k == kindChoice, k == kindText:
 		return strings.ToLower(t.Name())
-	case f.URL:
+	case f.Path && f.URL:
 		return "path or URL"
 	case f.Path:
 		return "path"

@@ -10,6 +10,7 @@
 //	path:"true"      a string that is a path, relative to the job file
 //	path:"or-url"    the same, unless it begins with a scheme such as s3://
 //	secret:"true"    a string that is kept out of logs and job graphs
+//	secret:"in-url"  the same, unless it is a URL without user and query
 //
 // A field may be a string, bool, number, time.Duration or
 // encoding.TextUnmarshaler; a slice, string-keyed map, struct or pointer to a
@@ -36,7 +37,7 @@ type Field struct {
 	Enum               []string
 	Required           bool
 	Path, Secret       bool
-	URL                bool // a Path may be a URL instead
+	URL                bool // a Path may be a URL instead, or a Secret is one
 	Type               reflect.Type
 
 	index []int
@@ -60,7 +61,7 @@ func Fields(t reflect.Type) []Field {
 			Name: name, Doc: f.Tag.Get("doc"), Default: f.Tag.Get("default"),
 			Min: f.Tag.Get("min"), Max: f.Tag.Get("max"),
 			Required: f.Tag.Get("required") == "true",
-			Path:     f.Tag.Get("path") != "", URL: f.Tag.Get("path") == "or-url", Secret: f.Tag.Get("secret") == "true",
+			Path:     f.Tag.Get("path") != "", URL: f.Tag.Get("path") == "or-url" || f.Tag.Get("secret") == "in-url", Secret: f.Tag.Get("secret") != "",
 			Type: f.Type, index: f.Index,
 		}
 		if enum := f.Tag.Get("enum"); enums[enum] != nil {

@@ -61,7 +61,7 @@ func Read(s beam.Scope, info Info, r Reader) (beam.PCollection, error) {
 	if taken.Name != "" {
 		return beam.PCollection{}, fmt.Errorf("two sources are named %q", info.Name)
 	}
-	s = s.Scope(info.Name)
+	s, job.Endless = s.Scope(info.Name), job.Endless || info.Unbounded
 	fn := &readFn{Splittable: Splittable{info.Readers}, Job: job.ID, Name: info.Name, Reader: packed, Start: &job.Feed(info.Name).Start}
 	var host any = fn
 	if job.Batch {

@@ -32,7 +32,6 @@ func Of(job *control.Job, at Location) (*Lease, error) {
 		hold = Claim
 	}
 	h.lease, err = hold(job.Aborted(), s, job.ID, ClaimOptions{
-		Shared: job.Remote,
 		Waiting: func() {
 			job.Warnf("snapshot", "the last run did not release %s; waiting %s to see whether it is alive", s, defaultLapse)
 		},
@@ -41,9 +40,43 @@ func Of(job *control.Job, at Location) (*Lease, error) {
 	if err == nil {
 		h.job = job
 		job.Own(h)
+		all := control.Part[claims](job, nil)
+		all.mu.Lock()
+		defer all.mu.Unlock()
+		all.leases = append(all.leases, h.lease)
 	}
 	return h.lease, err
 }
+
+// claims is all of a job's leases in this process.
+type claims struct {
+	mu     sync.Mutex
+	leases []*Lease
+	home   []byte
+}
+
+// Share opens the job's claims to workers in other processes.
+func Share(job *control.Job) error {
+	all := control.Part[claims](job, nil)
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	for _, l := range all.leases {
+		if err := l.Share(job.Aborted()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Settle offers a packed Location as the job's Home. The first offer counts.
+func Settle(job *control.Job, location []byte) {
+	if all := control.Part[claims](job, nil); all.home == nil {
+		all.home = location
+	}
+}
+
+// Home returns the packed Location of the job's first snapshots, or nil.
+func Home(job *control.Job) []byte { return control.Part[claims](job, nil).home }
 
 func (h *held) Close() error {
 	if h.job.Local && !h.job.Detached {

@@ -61,9 +61,6 @@ func Holder(ctx context.Context, s Store) (run string, err error) {
 
 // ClaimOptions adjusts Claim and Join.
 type ClaimOptions struct {
-	// Shared says that other processes will Join, and may outlive this one. A
-	// folder then has a heartbeat too, and not only this process's lock.
-	Shared bool
 	// Lapse is how long a heartbeat must stand still to count as dead; 0 means 5 s.
 	Lapse time.Duration
 	// Waiting, if not nil, is called before Claim waits for that.
@@ -100,7 +97,7 @@ func Claim(ctx context.Context, s Store, run string, opts ClaimOptions) (_ *Leas
 			return nil, err
 		}
 	}
-	beating := opts.Shared || !isFolder
+	beating := !isFolder
 	if beating {
 		if err := l.beat(ctx); err != nil {
 			return nil, errors.Join(err, l.Leave())
@@ -113,6 +110,16 @@ func Claim(ctx context.Context, s Store, run string, opts ClaimOptions) (_ *Leas
 		l.keep()
 	}
 	return l, nil
+}
+
+// Share prepares for other processes to Join, which may outlive this one. A folder
+// then has a heartbeat too, and not only this process's lock.
+func (l *Lease) Share(ctx context.Context) error {
+	if _, isFolder := l.Store.(folder); !isFolder {
+		return nil
+	}
+	l.keep()
+	return l.beat(ctx)
 }
 
 // Join adds this process to the holders of a run's claim. It never takes a store

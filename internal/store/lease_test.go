@@ -10,8 +10,8 @@ import (
 // A holder beats often. A contender that must find it alive is patient, and one
 // that must find it dead is not, so that no result depends on the machine's load.
 var (
-	brisk   = ClaimOptions{Shared: true, Lapse: 50 * time.Millisecond}
-	patient = ClaimOptions{Shared: true, Lapse: 3 * time.Second}
+	brisk   = ClaimOptions{Lapse: 50 * time.Millisecond}
+	patient = ClaimOptions{Lapse: 3 * time.Second}
 )
 
 func atOnce(t *testing.T) ClaimOptions {
@@ -30,6 +30,7 @@ func liveRunKeepsOthersOut(t *testing.T, a, b Store) {
 
 func workerKeepsTheClaimAlive(t *testing.T, a, b Store) {
 	launcher := must(Claim(t.Context(), a, "first", brisk))
+	must(0, launcher.Share(t.Context()))
 	worker := must(Join(t.Context(), b, "first", brisk))
 	must(0, launcher.Leave())
 	// A run of one process must heed the heartbeat too, though a folder's lock is free.
@@ -44,6 +45,7 @@ func workerKeepsTheClaimAlive(t *testing.T, a, b Store) {
 func deadRunIsFencedOut(t *testing.T, a, b Store) {
 	ctx := t.Context()
 	stalled := must(Claim(ctx, a, "first", brisk))
+	must(0, stalled.Share(ctx))
 	must(0, stalled.Put(ctx, "old", nil))
 	must(0, stalled.Leave())
 	waited, next := false, brisk

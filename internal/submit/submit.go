@@ -1,6 +1,5 @@
-// Package submit runs a pipeline on any of Beam's job servers, with this process
-// as its worker. It is Beam's universal runner without the global flags and the
-// log lines, and with the job's own way to stop.
+// Package submit runs a pipeline on any of Beam's job servers. It is Beam's universal
+// runner without the global flags and the log lines, and with the job's own way to stop.
 package submit
 
 import (
@@ -38,6 +37,21 @@ type Target struct {
 	Cancel func() error
 	// StaysUp says that the job must be canceled once its control.Ending is reached.
 	StaysUp bool
+	// Environment is nil if this process is the worker.
+	Environment *Environment
+	// Ended, if not nil, is called when the runner has ended the job.
+	Ended func()
+	// Leave, if not nil, says when to return and let the job run on.
+	Leave func() bool
+}
+
+// Environment describes workers in other processes.
+type Environment struct {
+	URN, Config string
+	// Binary is staged for the workers to fetch, unless it is "".
+	Binary string
+	// Options are for runtime.GlobalOptions on the workers.
+	Options map[string]string
 }
 
 // Run runs p until it ends, and releases all that it held. When ctx is done the
@@ -50,12 +64,12 @@ func Run(ctx context.Context, p *beam.Pipeline, to Target) (err error) {
 	if err != nil {
 		return fmt.Errorf("no Beam job server answers at %s", to.Endpoint)
 	}
-	client := &jobClient{JobServiceClient: jobpb.NewJobServiceClient(conn), options: to.Options, started: make(chan string, 1)}
+	client := &jobClient{JobServiceClient: jobpb.NewJobServiceClient(conn), to: to, started: make(chan string, 1)}
 
 	ended := make(chan error, 1)
 	go func() {
 		defer conn.Close()
-		ended <- execute(p, client, to.Name)
+		ended <- execute(p, client, to)
 	}()
 	var late, look <-chan time.Time
 	if to.StaysUp {
@@ -71,7 +85,15 @@ func Run(ctx context.Context, p *beam.Pipeline, to Target) (err error) {
 	for stop := ctx.Done(); ; {
 		select {
 		case err := <-ended:
-			return cmp.Or(job.Err(), brief(err))
+			if to.Ended != nil {
+				to.Ended()
+			}
+			if to.StaysUp && job.Ending().Reached() { // another process has stopped and canceled it
+				return job.Err()
+			} else if err != nil { // the job server may be all that has failed
+				err = errors.Join(brief(err), cancel())
+			}
+			return cmp.Or(job.Err(), err)
 		case <-stop:
 			job.Stop()
 			stop, late = nil, time.After(to.StopTimeout)
@@ -84,24 +106,31 @@ func Run(ctx context.Context, p *beam.Pipeline, to Target) (err error) {
 			if job.Ending().Reached() {
 				return cancel()
 			}
+			if job.Detached = to.Leave != nil && to.Leave(); job.Detached {
+				return nil
+			}
 		}
 	}
 }
 
 // execute's context is never canceled: Prism answers that with errors and a send
 // on a closed channel.
-func execute(p *beam.Pipeline, client *jobClient, name string) error {
+func execute(p *beam.Pipeline, client *jobClient, to Target) error {
 	ctx := context.Background()
 	edges, _, err := p.Build()
 	if err != nil {
 		return err
 	}
-	workers, err := extworker.StartLoopback(ctx, 0)
-	if err != nil {
-		return err
+	env := to.Environment
+	if env == nil {
+		workers, err := extworker.StartLoopback(ctx, 0)
+		if err != nil {
+			return err
+		}
+		defer workers.Stop(ctx) //nolint:errcheck // it is always nil
+		env = &Environment{URN: graphx.URNEnvExternal, Config: workers.EnvironmentConfig(ctx)}
 	}
-	defer workers.Stop(ctx) //nolint:errcheck // it is always nil
-	environment, err := graphx.CreateEnvironment(ctx, graphx.URNEnvExternal, workers.EnvironmentConfig)
+	environment, err := graphx.CreateEnvironment(ctx, env.URN, func(context.Context) string { return env.Config })
 	if err != nil {
 		return err
 	}
@@ -109,11 +138,11 @@ func execute(p *beam.Pipeline, client *jobClient, name string) error {
 	if err != nil {
 		return err
 	}
-	const binary = os.DevNull // the worker is running already, but Beam must stage something
+	binary := cmp.Or(env.Binary, os.DevNull) // Beam must stage something
 	if err := runnerlib.UpdateGoEnvironmentWorker(binary, model); err != nil {
 		return err
 	}
-	id, artifacts, token, err := runnerlib.Prepare(ctx, client, model, &runnerlib.JobOptions{Name: name})
+	id, artifacts, token, err := runnerlib.Prepare(ctx, client, model, &runnerlib.JobOptions{Name: to.Name})
 	if err == nil {
 		token, err = runnerlib.Stage(ctx, id, artifacts, binary, token)
 	}
@@ -130,17 +159,23 @@ func execute(p *beam.Pipeline, client *jobClient, name string) error {
 // jobClient adds options to a job on its way to the server.
 type jobClient struct {
 	jobpb.JobServiceClient
-	options map[string]string
+	to      Target
 	started chan string
 }
 
 func (c *jobClient) Prepare(ctx context.Context, request *jobpb.PrepareJobRequest, opts ...grpc.CallOption) (*jobpb.PrepareJobResponse, error) {
-	for name, text := range c.options {
+	for name, text := range c.to.Options {
 		value := structpb.NewStringValue(text) // numbers too: as doubles they would not fit Java's integers
 		if text == "true" || text == "false" {
 			value = structpb.NewBoolValue(text == "true")
 		}
 		request.PipelineOptions.Fields["beam:option:"+name+":v1"] = value
+	}
+	if c.to.Environment != nil {
+		forWorkers := request.PipelineOptions.Fields["beam:option:go_options:v1"].GetStructValue().Fields["options"].GetStructValue()
+		for name, text := range c.to.Environment.Options {
+			forWorkers.Fields[name] = structpb.NewStringValue(text)
+		}
 	}
 	return c.JobServiceClient.Prepare(ctx, request, opts...)
 }

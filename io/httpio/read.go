@@ -26,7 +26,7 @@ type ReadConfig struct {
 	// Name identifies the source in positions and snapshots; "" means "http".
 	Name string
 
-	URL     string            `json:"url" required:"true" secret:"true" doc:"What to get. Its query and user never appear in logs."`
+	URL     string            `json:"url" required:"true" secret:"in-url" doc:"What to get. Its query and user never appear in logs."`
 	Format  string            `json:"format" default:"matrix-updates" enum:"$format" doc:"What the replies hold."`
 	Every   time.Duration     `json:"every" default:"1m" min:"10ms" doc:"The time between polls."`
 	Timeout time.Duration     `json:"timeout" default:"30s" min:"10ms" doc:"The longest that one request may take, its body included."`

@@ -18,6 +18,7 @@ import (
 
 	"github.com/driftfront/driftfront/internal/spell"
 	"github.com/driftfront/driftfront/internal/termplot"
+	"github.com/driftfront/driftfront/runners/portable"
 )
 
 // Exit statuses.
@@ -38,9 +39,15 @@ func failed(err error) error {
 	return failure{err}
 }
 
+// reported is the exit status of a failure that has been shown.
+type reported int
+
+func (r reported) Error() string { return fmt.Sprint("exit status ", int(r)) }
+
 // Main runs the command in os.Args, and exits. The first Ctrl-C or SIGTERM asks
 // the command to finish, and a second ends the process at once.
 func Main() {
+	portable.Worker()
 	ctx, restore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, restore)
 	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
@@ -52,8 +59,8 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	err := root.ExecuteContext(ctx)
-	if err == nil {
-		return 0
+	if status, ok := errors.AsType[reported](err); ok || err == nil {
+		return int(status)
 	}
 	for line := range strings.SplitSeq(strings.TrimSpace(strings.ReplaceAll(err.Error(), "\t", "  ")), "\n") {
 		fmt.Fprintln(stderr, termplot.Printable(line))
@@ -74,7 +81,7 @@ func newRoot() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(demoCommand(), runCommand(), solveCommand(), evaluateCommand(), benchCommand(), lintCommand(), listCommand(), initCommand(), schemaCommand(), engineCommand())
-	root.AddCommand(sendCommand(), tailCommand(), viewCommand(), templateCommand())
+	root.AddCommand(sendCommand(), tailCommand(), viewCommand(), templateCommand(), jobsCommand(), stopCommand(), workerPoolCommand())
 	return root
 }
 

@@ -22,13 +22,15 @@ func TestMain(m *testing.M) {
 	if os.Getenv("DRIFTFRONT_TEST_MAIN") != "" {
 		Main()
 	}
-	os.Exit(m.Run())
+	state := must(os.MkdirTemp("", "driftfront-jobs-"))
+	defer os.RemoveAll(state)
+	must(0, os.Setenv("DRIFTFRONT_STATE", state))
+	must(0, os.Setenv("DRIFTFRONT_TEST_MAIN", "1")) // also for the workers that an engine starts
+	m.Run()
 }
 
 func product(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, must(os.Executable()), args...)
-	cmd.Env = append(os.Environ(), "DRIFTFRONT_TEST_MAIN=1")
-	return cmd
+	return exec.CommandContext(ctx, must(os.Executable()), args...)
 }
 
 func must[T any](v T, err error) T {

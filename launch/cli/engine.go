@@ -33,16 +33,21 @@ var localEngines = map[string]localEngine{
 
 func engineCommand() *cobra.Command {
 	var opts engine.Options
-	names := slices.Sorted(maps.Keys(localEngines))
+	names := append(slices.Sorted(maps.Keys(localEngines)), "download")
 	cmd := &cobra.Command{
-		Use:   "engine kafka|flink|flink-cluster|spark",
+		Use:   "engine kafka|flink|flink-cluster|spark|download",
 		Short: "Run Kafka, Flink or Spark on this machine",
 		Long: "Run a Kafka broker, Beam's job server for Flink or Spark, or a Flink cluster of three\nprocesses, on loopback until Ctrl-C.\n" +
-			"It needs a JDK 17 or later and, to download the programs the first time, Maven.",
+			"It needs a JDK 17 or later and, to download the programs the first time, Maven.\n" +
+			"download only fetches all four, into $DRIFTFRONT_CACHE or the user's cache folder.",
 		Example:   "  driftfront engine kafka --dir kafka-data",
 		Args:      cobra.ExactArgs(1),
 		ValidArgs: names,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			opts.Progress = func(line string) { printLines(cmd.ErrOrStderr(), line) }
+			if args[0] == "download" {
+				return failed(engine.Download(cmd.Context(), opts.Progress))
+			}
 			local, ok := localEngines[args[0]]
 			if !ok {
 				return spell.Unknown("engine", args[0], names)
@@ -50,7 +55,6 @@ func engineCommand() *cobra.Command {
 			if !cmd.Flags().Changed("port") {
 				opts.Port = local.port
 			}
-			opts.Progress = func(line string) { printLines(cmd.ErrOrStderr(), line) }
 			e, err := local.start(cmd.Context(), opts)
 			if err != nil {
 				return failed(err)

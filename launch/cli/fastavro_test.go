@@ -31,12 +31,11 @@ func fastavro() func(verb, schema string, lines []byte) []byte {
 	}
 }
 
-func TestBrokerCarriesFastavrosChangesAndFronts(t *testing.T) {
+// testFastavro runs a live job with each list of arguments, and calls meanwhile while it runs.
+func testFastavro(t *testing.T, runners map[string][]string, meanwhile func(*testing.T)) {
 	codec, broker := fastavro(), kafkatest.Start(t)
 	t.Setenv("BROKERS", broker.Address)
-	for name, args := range map[string][]string{
-		"direct": {"--runner", "direct"},
-	} {
+	for name, args := range runners {
 		t.Run(name, func(t *testing.T) {
 			tr := &traffic{base: saveTown(t, townStops), random: rand.New(rand.NewPCG(5, 6))}
 			changes, fronts := name+"-changes", name+"-fronts"
@@ -74,6 +73,7 @@ func TestBrokerCarriesFastavrosChangesAndFronts(t *testing.T) {
 					data, versions = fmt.Appendf(data, "%x\n", record.Value), append(versions, m)
 				}
 			}
+			meanwhile(t)
 			if got := job.stop(); !strings.Contains(got, "2,003 changes applied, 0 rejected") {
 				t.Error(got)
 			}

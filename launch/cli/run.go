@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -12,15 +14,19 @@ import (
 
 	"github.com/driftfront/driftfront/internal/control"
 	"github.com/driftfront/driftfront/internal/meter"
+	"github.com/driftfront/driftfront/internal/source"
 	"github.com/driftfront/driftfront/launch/internal/metrics"
 	"github.com/driftfront/driftfront/launch/internal/monitor"
+	"github.com/driftfront/driftfront/launch/internal/registry"
 	"github.com/driftfront/driftfront/launch/internal/report"
 	"github.com/driftfront/driftfront/pipelines"
+	"github.com/driftfront/driftfront/runners/portable"
 )
 
 func runCommand() *cobra.Command {
 	var l launch
 	var overrides []string
+	var background bool
 	cmd := &cobra.Command{
 		Use:   "run JOB.yaml",
 		Short: "Run a job",
@@ -37,17 +43,28 @@ func runCommand() *cobra.Command {
 			if l.job, err = pipelines.Load(args[0], overrides...); err != nil {
 				return err
 			}
+			if err := l.runner.fit(l.job); err != nil {
+				return err
+			}
+			if background && os.Getenv(detachedVariable) == "" {
+				return detach(cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr())
+			}
 			l.display = &progressLines{out: cmd.ErrOrStderr(), every: 5 * time.Second, line: monitor.Status.Progress}
 			summary := cmd.OutOrStdout()
 			if l.job.Writes("-") {
 				summary = cmd.ErrOrStderr()
 			}
-			return l.run(cmd.Context(), summary)
+			var outcome strings.Builder
+			l.record = newRecord(args[0], l.job.Name, l.runner)
+			err = l.run(cmd.Context(), io.MultiWriter(summary, &outcome))
+			l.record.close(outcome.String(), err)
+			return err
 		},
 	}
 	jobArgument(cmd, &overrides)
 	l.runner.add(cmd)
 	l.web.add(cmd, "")
+	cmd.Flags().BoolVar(&background, "detach", false, "return once the job runs, and print its ID for driftfront stop")
 	cmd.Flags().DurationVar(&l.limit, "for", 0, "stop after this `DURATION`")
 	cmd.Flags().StringVar(&l.report, "report", "", "write an HTML report to `FILE` at the end")
 	cmd.Flags().StringVar(&l.metrics, "metrics", "", "serve /metrics, /healthz and /readyz at `[HOST:]PORT`; the default host is 127.0.0.1")
@@ -65,6 +82,7 @@ type launch struct {
 	display display
 	metrics string
 	meter   *meter.Meter
+	record  *record
 	// picture adds a drawing of the last front to the summary.
 	picture bool
 }
@@ -85,6 +103,9 @@ func (l launch) run(ctx context.Context, summary io.Writer) (err error) {
 		defer server.Close()
 		l.display.note("metrics: http://" + server.Address + "/metrics")
 	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	go l.record.follow(ctx, l.meter, stop)
 	watcher := &monitor.Monitor{Meter: l.meter}
 	if l.page, err = l.web.serve(l.job.Name, watcher, l.display.note); err != nil {
 		return err
@@ -110,7 +131,9 @@ func (l launch) run(ctx context.Context, summary io.Writer) (err error) {
 	shown.Wait()
 
 	status := watcher.Status()
-	if err != nil && len(status.Tracks) == 0 {
+	if errors.Is(err, errLeft) {
+		return nil
+	} else if err != nil && len(status.Tracks) == 0 {
 		return err
 	}
 	lines := status.Summary(l.job.Name, time.Since(start))
@@ -131,8 +154,13 @@ func (l launch) run(ctx context.Context, summary io.Writer) (err error) {
 func (l launch) execute(ctx context.Context, runner runner, observer control.Observer) error {
 	if l.limit > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, l.limit)
+		ctx, cancel = context.WithCancel(ctx)
 		defer cancel()
+		go func() { // an engine's start is not the job's time
+			_ = registry.Await(ctx, func() bool { return l.runner.direct() || l.meter.Reading().Ready })
+			_ = source.Sleep(ctx, l.limit)
+			cancel()
+		}()
 	}
 	for p, err := range l.runner.pipelines(ctx, l.job) {
 		if err != nil {
@@ -143,6 +171,9 @@ func (l launch) execute(ctx context.Context, runner runner, observer control.Obs
 		l.meter.Attach(job)
 		if l.page != nil {
 			l.page.attach(job)
+		}
+		if r, ok := runner.(*portable.Runner); ok && r.Independent(p) {
+			return l.runOnCluster(ctx, r, p)
 		}
 		if err := runner.Run(ctx, p); err != nil {
 			return failed(err)

@@ -35,7 +35,12 @@ func (f *runnerFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.Endpoint, "endpoint", "", "use the Beam job server at `HOST:PORT` instead of starting one")
 	cmd.Flags().StringVar(&f.Master, "master", "", "run on the cluster at `ADDRESS`: Flink's REST port, or a Spark master's URL")
 	cmd.Flags().StringArrayVar(&f.options, "option", nil, "pass the Beam pipeline option `NAME=VALUE` to Flink or Spark (repeatable)")
+	cmd.Flags().StringVar(&f.Workers, "workers", "", "the `KIND` of worker on Flink or Spark: loopback (this process; the default), process, external or docker")
+	cmd.Flags().StringVar(&f.WorkerConfig, "worker-config", "", "the workers' command, their pool's HOST:PORT, or their image, as `TEXT`")
+	cmd.Flags().StringVar(&f.WorkerBinary, "worker-binary", "", "this program as the workers' machines can run it, in `FILE`")
+	cmd.Flags().StringVar(&f.ArtifactsDir, "artifacts-dir", "", "stage the worker binary in a `FOLDER` that the cluster's machines can read")
 	completeFlag(cmd, "runner", runners)
+	completeFlag(cmd, "workers", []string{portable.Loopback, portable.Process, portable.External, portable.Docker})
 }
 
 func (f *runnerFlags) direct() bool { return f.Engine == "" || f.Engine == "direct" }
@@ -44,8 +49,10 @@ func (f *runnerFlags) check() error {
 	switch {
 	case !slices.Contains(runners, f.Engine):
 		return spell.Unknown("runner", f.Engine, runners)
-	case f.direct() && (f.Endpoint != "" || f.Master != "" || f.options != nil):
-		return errors.New("--endpoint, --master and --option need --runner flink or --runner spark")
+	case f.direct() && (f.Endpoint+f.Master+f.Workers+f.WorkerConfig+f.WorkerBinary+f.ArtifactsDir != "" || f.options != nil):
+		return errors.New("--endpoint, --master, --option and the workers' flags need --runner flink or --runner spark")
+	case f.direct():
+		return nil
 	}
 	f.Options = map[string]string{}
 	for _, option := range f.options {
@@ -54,6 +61,14 @@ func (f *runnerFlags) check() error {
 			return fmt.Errorf("--option %s: expected NAME=VALUE, such as parallelism=2", option)
 		}
 		f.Options[name] = value
+	}
+	return f.Validate()
+}
+
+// fit refuses a job that cannot work where the flags put it.
+func (f *runnerFlags) fit(job *pipelines.Job) error {
+	if f.Name = job.Name; f.Workers != "" && f.Workers != portable.Loopback && job.Writes("-") {
+		return fmt.Errorf("the job writes to the terminal, which %s workers do not have: write to Kafka or a file", f.Workers)
 	}
 	return nil
 }

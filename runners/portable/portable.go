@@ -1,20 +1,22 @@
 // Package portable runs pipelines on Apache Flink and Apache Spark, through
-// Beam's job servers. The worker is this process, so the engine's task managers
-// or executors must be on this machine.
+// Beam's job servers.
 package portable
 
 import (
 	"context"
-	"crypto/rand"
+	"errors"
 	"fmt"
 	"maps"
-	"strings"
-	"time"
+	"net"
+	"path/filepath"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/driftfront/driftfront/internal/cluster"
 	"github.com/driftfront/driftfront/internal/control"
 	"github.com/driftfront/driftfront/internal/engine"
+	"github.com/driftfront/driftfront/internal/meter"
+	"github.com/driftfront/driftfront/internal/store"
 	"github.com/driftfront/driftfront/internal/submit"
 )
 
@@ -24,19 +26,43 @@ const (
 	Spark = "spark"
 )
 
-// stopTimeout allows for a stop that comes while the engine is still starting the job.
-const stopTimeout = time.Minute
+// flinkOptions are what a stream needs on Flink.
+var flinkOptions = map[string]string{
+	// Without it no bundle is ever closed by time, though the job runs as a stream.
+	"streaming":              "true",
+	"max_bundle_time_mills":  "10",
+	"checkpointing_interval": "2000",
+	"parallelism":            "1",
+}
+
+// A job with checkpoints stays up after its input has ended. With this option it
+// ends, but its sources are then draining from the start, which holds up checkpoints.
+const endsByItself = "shutdown_sources_after_idle_ms"
 
 // Config says where pipelines run.
 type Config struct {
 	// Engine is Flink or Spark.
 	Engine string
+	// Name goes into the jobs' names on the engine.
+	Name string
 	// Endpoint is a running job server, as HOST:PORT. With "" one is started, which
 	// needs a JDK and, the first time, Maven.
 	Endpoint string
 	// Master is the cluster: Flink's REST port as HOST:PORT, or a Spark master's
 	// URL. With "" a job server that is started has an engine inside it.
 	Master string
+	// Workers is Loopback, Process, External or Docker; "" means Loopback. The others
+	// need a program that calls Worker.
+	Workers string
+	// WorkerConfig is the command of a Process worker, which is this program or Beam's
+	// boot; the address of an External pool; or the Docker image.
+	WorkerConfig string
+	// WorkerBinary is this program as the workers' machines can run it; "" means
+	// the running one.
+	WorkerBinary string
+	// ArtifactsDir is where a job server that is started keeps the worker binary for
+	// Beam's boot and images. The engine's machines must be able to read it.
+	ArtifactsDir string
 	// Options are Beam pipeline options, such as parallelism. They replace those
 	// that driftfront sets.
 	Options map[string]string
@@ -44,28 +70,50 @@ type Config struct {
 	Progress func(line string)
 }
 
+// Validate checks the settings without starting or reaching anything.
+func (c Config) Validate() error {
+	if c.Engine != Flink && c.Engine != Spark {
+		return fmt.Errorf("the engine must be %s or %s, not %q", Flink, Spark, c.Engine)
+	}
+	if _, _, err := net.SplitHostPort(c.Endpoint); c.Endpoint != "" && err != nil {
+		return fmt.Errorf("the endpoint %q is not HOST:PORT", c.Endpoint)
+	}
+	if _, named := c.Options["job_name"]; named {
+		return errors.New("the option job_name is driftfront's, which finds its jobs by it: give the job file a name instead")
+	}
+	_, err := c.environment()
+	return err
+}
+
 // Runner is a job server that takes one pipeline after another.
 type Runner struct {
 	cfg   Config
+	flink cluster.Flink       // "" unless the jobs go to a Flink cluster
+	env   *submit.Environment // nil for Loopback
 	local *engine.Engine
 }
 
 // Open starts the job server, unless the Config names one.
-func Open(ctx context.Context, cfg Config) (*Runner, error) {
-	start, ok := map[string]func(context.Context, string, engine.Options) (*engine.Engine, error){Flink: engine.Flink, Spark: engine.Spark}[cfg.Engine]
-	if !ok {
-		return nil, fmt.Errorf("the engine must be %s or %s, not %q", Flink, Spark, cfg.Engine)
+func Open(ctx context.Context, cfg Config) (_ *Runner, err error) {
+	if err := cfg.Validate(); err != nil {
+		return nil, err
 	}
-	if cfg.Engine == Flink && cfg.Master != "" {
-		cfg.Master = strings.TrimSuffix(strings.TrimPrefix(cfg.Master, "http://"), "/")
-		if _, err := flinkJobs(ctx, cfg.Master); err != nil {
-			return nil, err
-		}
+	r, start := &Runner{cfg: cfg}, engine.Spark
+	if r.env, err = cfg.environment(); cfg.Engine == Flink {
+		r.flink, start = cluster.ParseFlink(cfg.Master), engine.Flink
+		cfg.Master = string(r.flink)
 	}
-	r := &Runner{cfg: cfg}
+	if err == nil && r.flink != "" {
+		_, err = r.flink.Jobs(ctx)
+	}
+	if err == nil && cfg.ArtifactsDir != "" {
+		cfg.ArtifactsDir, err = filepath.Abs(cfg.ArtifactsDir)
+	}
+	if err != nil {
+		return nil, err
+	}
 	if cfg.Endpoint == "" {
-		var err error
-		if r.local, err = start(ctx, cfg.Master, engine.Options{Progress: cfg.Progress}); err != nil {
+		if r.local, err = start(ctx, cfg.Master, engine.Options{Progress: cfg.Progress, Artifacts: cfg.ArtifactsDir}); err != nil {
 			return nil, err
 		}
 		r.cfg.Endpoint = r.local.Address
@@ -83,24 +131,54 @@ func (r *Runner) Close() error {
 
 // Run is direct.Run on the engine. Spark takes only bounded pipelines, such as
 // those of pipelines.Job.Batches.
-func (r *Runner) Run(ctx context.Context, p *beam.Pipeline) error {
+func (r *Runner) Run(ctx context.Context, p *beam.Pipeline) error { return r.run(ctx, p, false) }
+
+// Independent reports whether p would need nothing of this process once it runs:
+// it has no end, and runs on a Flink cluster, with workers of its own and with
+// snapshots, beside which it can be asked to stop.
+func (r *Runner) Independent(p *beam.Pipeline) bool {
+	job := control.Of(p.Root())
+	return r.flink != "" && r.env != nil && job.Endless && job.Ending().Known && store.Home(job) != nil &&
+		(r.env.Binary == "" || r.local == nil || r.cfg.ArtifactsDir != "")
+}
+
+// Start returns once an Independent pipeline is at work, and leaves it on the
+// cluster. If ctx is done before that, it is Run.
+func (r *Runner) Start(ctx context.Context, p *beam.Pipeline) error {
+	if !r.Independent(p) {
+		return errors.New("the pipeline cannot run without this process")
+	}
+	return r.run(ctx, p, true)
+}
+
+func (r *Runner) run(ctx context.Context, p *beam.Pipeline, leave bool) error {
 	job := control.Of(p.Root())
 	to := submit.Target{
-		Endpoint: r.cfg.Endpoint, Name: "driftfront-" + rand.Text()[:8], StopTimeout: stopTimeout,
+		Endpoint: r.cfg.Endpoint, Name: cluster.JobName(r.cfg.Name, job.ID), StopTimeout: cluster.StopTimeout,
 		Options: map[string]string{}, Cancel: func() error { return nil },
 	}
 	if r.cfg.Engine == Flink {
 		maps.Copy(to.Options, flinkOptions)
-		if r.cfg.Master != "" {
-			to.Options["flink_master"] = r.cfg.Master
-			to.Cancel = func() error { return cancelOnCluster(r.cfg.Master, to.Name) }
+		if r.flink != "" {
+			to.Options["flink_master"] = string(r.flink)
+			to.Cancel = func() error { return r.flink.Cancel(job.ID) }
 		}
 		// Only a job that is certain to be ended may stay up.
-		if to.StaysUp = job.Ending().Known && (r.local != nil || r.cfg.Master != ""); !to.StaysUp {
+		seen := job.Ending().Known && (r.env == nil || job.Endless)
+		if to.StaysUp = seen && (r.local != nil || r.flink != ""); !to.StaysUp {
 			to.Options[endsByItself] = "0"
 		}
 	}
 	maps.Copy(to.Options, r.cfg.Options)
+	to.Options["job_name"] = to.Name // by which it is canceled; Java would make up another
+	if leave {
+		to.Leave = func() bool { return ctx.Err() == nil && meter.Of(job).Reading().Ready }
+	}
+	if r.env != nil {
+		if err := r.connect(job, &to); err != nil {
+			return errors.Join(err, job.Close())
+		}
+	}
 	if r.local != nil {
 		defer context.AfterFunc(r.local.Failed, func() { _ = job.Fail(context.Cause(r.local.Failed)) })()
 	}

@@ -58,7 +58,8 @@ func (t Track) Now() (Moment, bool) {
 
 // Monitor is a control.Observer.
 type Monitor struct {
-	// Meter, if not nil, tells of forwarded records.
+	// Meter, if not nil, has the counts: an observer misses some of what
+	// workers in other processes do.
 	Meter *meter.Meter
 
 	mu       sync.Mutex
@@ -129,8 +130,8 @@ func (m *Monitor) Rejected(records []schemas.Rejection) {
 
 // Status is a job at one time.
 type Status struct {
-	Tracks              []Track
-	Rejected, Forwarded int64
+	Tracks                       []Track
+	Results, Rejected, Forwarded int64
 }
 
 // Status returns a copy of what the monitor knows.
@@ -138,15 +139,16 @@ func (m *Monitor) Status() Status {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	s := Status{Rejected: m.rejected}
-	if m.Meter != nil {
-		for _, t := range m.Meter.Reading().Transforms {
-			s.Forwarded += t.Forwarded
-		}
-	}
 	for _, t := range m.tracks {
 		track := *t
 		track.Moments = slices.Clone(t.Moments)
-		s.Tracks = append(s.Tracks, track)
+		s.Tracks, s.Results = append(s.Tracks, track), s.Results+int64(t.Results)
+	}
+	if m.Meter != nil {
+		s.Results, s.Rejected = 0, 0
+		for _, t := range m.Meter.Reading().Transforms {
+			s.Results, s.Rejected, s.Forwarded = s.Results+t.Results, s.Rejected+t.Rejected, s.Forwarded+t.Forwarded
+		}
 	}
 	slices.SortFunc(s.Tracks, func(a, b Track) int {
 		return cmp.Or(cmp.Compare(a.Transform, b.Transform), cmp.Compare(a.Last.Key, b.Last.Key))

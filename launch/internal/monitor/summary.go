@@ -18,10 +18,9 @@ type Fact struct{ Label, Text string }
 
 // Totals sums the job up in a phrase.
 func (s Status) Totals() string {
-	var results int
-	var changes int64
+	results, changes := s.Results, int64(0)
 	for _, t := range s.Tracks {
-		results, changes = results+t.Results, changes+t.Last.ChangesApplied
+		changes += t.Last.ChangesApplied
 	}
 	if results == 0 && s.Forwarded > 0 {
 		return fmt.Sprintf("%s forwarded, %s rejected", termplot.Count(s.Forwarded, "record"), termplot.Number(float64(s.Rejected)))

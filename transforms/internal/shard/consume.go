@@ -75,6 +75,9 @@ func (s *Shard) accept(it item) error {
 }
 
 func (s *Shard) reject(it item, reason error) {
+	if s.cfg.Island > 0 { // island 0 has the same record
+		return
+	}
 	if s.rejected = append(s.rejected, changes.Reject(*it.batch, *it.record, reason)); len(s.rejected) == rejectionsPerMessage {
 		s.flushRejected()
 	}

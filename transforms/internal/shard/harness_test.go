@@ -29,6 +29,7 @@ type rig struct {
 	results  []schemas.Result
 	matrices [][]float64 // of the second objective, at each result
 	rejected []schemas.Rejection
+	offered  []Offer
 }
 
 func config(mode Mode) Config {
@@ -99,6 +100,7 @@ func (r *rig) Publish(result schemas.Result, p optim.Problem) {
 	r.results, r.matrices = append(r.results, result), append(r.matrices, matrix)
 }
 
+func (r *rig) Offer(o Offer)                    { r.offered = append(r.offered, o) }
 func (r *rig) Reject(m schemas.Rejections)      { r.rejected = append(r.rejected, m.Records...) }
 func (r *rig) ResultsBehind(string, int64) bool { return r.blocked }
 func (r *rig) RejectionsBehind(int64) bool      { return false }

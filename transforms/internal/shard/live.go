@@ -76,7 +76,9 @@ func (s *Shard) workLive(tick bool) error {
 		s.publish(p)
 		pause := changeShare * s.host.Now().Sub(start) * time.Duration(len(s.problems))
 		p.unpublished, p.nextPublish = false, start.Add(max(s.cfg.PublishEvery, pause))
-		if changed {
+		if changed && s.cfg.Island > 0 { // or the merge would do nothing but re-score
+			p.nextChange = p.nextPublish
+		} else if changed {
 			p.nextChange = start.Add(max(changeGap, pause))
 		}
 	}
@@ -88,11 +90,12 @@ func (s *Shard) searchLive() error {
 	for range s.problems {
 		p := s.problems[s.nextInLine]
 		s.nextInLine = (s.nextInLine + 1) % len(s.problems)
-		if s.host.Now().Before(p.nextSearch) {
+		if s.host.Now().Before(p.nextSearch) && !s.offered(p) {
 			continue
 		}
+		merged := s.merge(p)
 		_, err := s.search(p, Budget{Time: slice})
-		p.unpublished = p.unpublished || p.Progress.Improved || p.sequence == 0
+		p.unpublished = p.unpublished || merged || p.Progress.Improved || p.sequence == 0
 		if p.Progress.Converged {
 			p.nextSearch = s.host.Now().Add(rest)
 		}
@@ -112,7 +115,9 @@ func (s *Shard) wakeLive(now time.Time) time.Time {
 		sooner(now.Add(slice))
 	}
 	for _, p := range s.problems {
-		sooner(p.nextSearch)
+		if sooner(p.nextSearch); s.offered(p) {
+			sooner(now)
+		}
 		switch {
 		case s.resultsBehind(p):
 			sooner(now.Add(5 * slice))

@@ -149,6 +149,10 @@ func (s *Shard) search(p *problem, budget Budget) (time.Duration, error) {
 }
 
 func (s *Shard) publish(p *problem) {
+	if s.cfg.Island > 0 {
+		s.offer(p)
+		return
+	}
 	var front optim.Front
 	if publisher, ok := p.optimizer.(optim.Publisher); ok {
 		front = publisher.Publish(s.cfg.FrontSize, p.Version)

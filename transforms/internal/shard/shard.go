@@ -36,6 +36,9 @@ type Config struct {
 	Keys []string
 	// Inputs is the number of sources.
 	Inputs int
+	// Islands is how many shards search these problems. Island 0 merges and
+	// publishes; the others only offer it their fronts.
+	Island, Islands int
 
 	Mode         Mode
 	Step         time.Duration
@@ -63,6 +66,8 @@ type Host interface {
 	// Publish takes a result, and lends the problem at its version.
 	Publish(r schemas.Result, p optim.Problem)
 	Reject(r schemas.Rejections)
+	// Offer sends an island's front to island 0.
+	Offer(o Offer)
 	// ResultsBehind and RejectionsBehind say that the sinks need time before
 	// they get anything after sequence.
 	ResultsBehind(key string, sequence int64) bool
@@ -81,6 +86,7 @@ type Shard struct {
 	inbox    inbox
 	problems []*problem
 	byKey    map[string]*problem
+	offers   []Offer
 
 	rejected          []schemas.Rejection
 	rejectionSequence int64
@@ -122,7 +128,7 @@ func New(cfg Config, host Host, epoch int64, saved *State) (*Shard, error) {
 			host.Warnf("the snapshot's problem %q is no longer among the keys, and is left behind", key)
 		}
 	}
-	s.stepOpen, s.stepTime = saved.StepOpen, saved.StepTime
+	s.stepOpen, s.stepTime, s.offers = saved.StepOpen, saved.StepTime, saved.Offers
 	if err := s.inbox.restore(saved); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -166,6 +172,8 @@ func (s *Shard) Wake() time.Time {
 		return s.wakeLive(now)
 	case s.behind():
 		return now.Add(slice)
+	case s.settling() != nil && s.awaitsIslands(s.settling()):
+		return now.Add(5 * slice) // to notice a stop
 	case s.settling() != nil || s.inbox.complete() || s.inbox.ready(s.ordered()):
 		return now
 	default:

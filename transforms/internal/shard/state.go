@@ -26,6 +26,7 @@ type State struct {
 	StepTime           int64
 	// Unconsumed holds encoded batches that no source will send again.
 	Unconsumed [][]byte
+	Offers     []Offer
 }
 
 // ProblemState has three parts: the problem, as its changes; the solutions; and
@@ -59,7 +60,7 @@ func (s *Shard) Save(opts SaveOptions) ([]byte, error) {
 		}
 	}
 	if opts.Inbox {
-		state.Unconsumed = s.inbox.unconsumed()
+		state.Unconsumed, state.Offers = s.inbox.unconsumed(), s.offers
 	}
 	for _, p := range s.problems {
 		saved := ProblemState{
@@ -100,7 +101,7 @@ func Load(data []byte) (*State, error) {
 func (st *State) Fits(cfg Config) error {
 	switch {
 	case st.Identity != cfg.Identity:
-		return errors.New("the snapshot is of another problem, or of other problem files: name a new folder to start afresh")
+		return errors.New("the snapshot is of another problem, or of other problem files: name a new location to start afresh")
 	case st.Shards != cfg.Shards:
 		return fmt.Errorf("the snapshot was taken with shards: %d, not %d", st.Shards, cfg.Shards)
 	}

@@ -21,14 +21,16 @@ func (s *Shard) workInSteps(limit time.Duration) error {
 			s.pause()
 			return nil
 		}
-		if p := s.settling(); p != nil {
+		if p := s.settling(); p != nil && s.awaitsIslands(p) {
+			return nil
+		} else if p != nil {
 			if err := s.settle(p); err != nil {
 				return err
 			}
 			continue
 		}
 		if s.lastRound {
-			s.done = true
+			s.end()
 			return nil
 		}
 		stepComplete, err := s.consume()
@@ -54,7 +56,7 @@ func (s *Shard) pause() {
 			s.publish(p)
 		}
 	}
-	s.done = true
+	s.end()
 }
 
 func (s *Shard) beginRound() error {
@@ -107,8 +109,9 @@ func (s *Shard) settle(p *problem) error {
 		took, err = s.search(p, Budget{Time: span})
 		p.Left.Time = max(0, p.Left.Time-max(span, took)) // an exact front returns early
 	}
-	if err == nil && p.Left == (Budget{}) {
+	if err == nil && p.Left == (Budget{}) && !s.awaitsIslands(p) {
 		p.Due = false
+		s.merge(p)
 		s.publish(p)
 	}
 	return err

@@ -124,12 +124,6 @@ func (s Shard) Commit(ctx context.Context, name string) error {
 	return nil
 }
 
-// Committed reports whether a state has been committed, and is still kept.
-func (s Shard) Committed(ctx context.Context, name string) bool {
-	committed, _, err := s.list(ctx)
-	return err == nil && slices.Contains(committed, name)
-}
-
 // Latest returns the newest state that is whole, or nil if there has never been
 // one. It reports the damaged ones that it passes over.
 func (s Shard) Latest(ctx context.Context, warnf func(format string, args ...any)) ([]byte, error) {

@@ -40,7 +40,7 @@ func TestSnapshotsInAFolderABucketAndABroker(t *testing.T) {
 func onlyCommittedStatesCount(t *testing.T, s Shard) {
 	ctx := t.Context()
 	early := must(s.Stage(ctx, 1, 1, state(1)))
-	if got := must(s.Latest(ctx, t.Errorf)); got != nil || s.Committed(ctx, early) {
+	if got := must(s.Latest(ctx, t.Errorf)); got != nil {
 		t.Fatalf("got %.9q before any commit", got)
 	}
 	for number := range int64(5) {
@@ -54,7 +54,7 @@ func onlyCommittedStatesCount(t *testing.T, s Shard) {
 	if got := must(s.Latest(ctx, t.Errorf)); string(got) != string(state(6)) {
 		t.Errorf("got %.9q", got)
 	}
-	if must(0, s.Commit(ctx, late)); !s.Committed(ctx, late) {
+	if must(0, s.Commit(ctx, late)); string(must(s.Latest(ctx, t.Errorf))) != string(state(7)) {
 		t.Error("the last commit does not show")
 	}
 }

@@ -1,0 +1,2 @@
+// Package process holds what differs between systems in starting a program.
+package process

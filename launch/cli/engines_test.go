@@ -1,0 +1,202 @@
+//go:build integration
+
+package cli
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"github.com/driftfront/driftfront/internal/cluster"
+	"github.com/driftfront/driftfront/internal/engine"
+	"github.com/driftfront/driftfront/internal/sourcetest"
+)
+
+// serve starts a command that prints its address, and ends it with the test.
+func serve(t *testing.T, args ...string) (address string) {
+	cmd := product(t.Context(), args...)
+	cmd.Cancel, cmd.Stderr = func() error { return cmd.Process.Signal(os.Interrupt) }, os.Stderr
+	lines := bufio.NewScanner(must(cmd.StdoutPipe()))
+	must(0, cmd.Start())
+	t.Cleanup(func() {
+		if _ = cmd.Wait(); !cmd.ProcessState.Success() {
+			t.Errorf("%v ended with %v", args, cmd.ProcessState)
+		}
+	})
+	if !lines.Scan() {
+		t.Fatalf("%v did not start", args)
+	}
+	return lines.Text()
+}
+
+// ours returns the command lines of the processes that this test binary has caused, by PID.
+func ours() map[int]string {
+	found := map[int]string{}
+	for _, dir := range must(filepath.Glob("/proc/[0-9]*")) {
+		environment, _ := os.ReadFile(dir + "/environ") // the process may be gone, or another user's
+		if line, _ := os.ReadFile(dir + "/cmdline"); strings.Contains(string(environment), os.Getenv("DRIFTFRONT_STATE")) {
+			found[must(strconv.Atoi(filepath.Base(dir)))] = string(line)
+		}
+	}
+	return found
+}
+
+func running(part string) (pids []int) {
+	for pid, line := range ours() {
+		if strings.Contains(line, part) {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+func noWorkerIsLeft(t *testing.T) {
+	t.Helper()
+	sourcetest.Eventually(t, "the workers' end", func() bool { return running("--provision_endpoint") == nil })
+}
+
+func allPortsAreOnLoopback(t *testing.T) {
+	t.Helper()
+	processes, ports := ours(), 0
+	for _, m := range regexp.MustCompile(`(?m)^LISTEN +\d+ +\d+ +(\S+) .*?pid=(\d+)`).FindAllStringSubmatch(string(must(exec.Command("ss", "-Hltnp").Output())), -1) {
+		if line, ok := processes[must(strconv.Atoi(m[2]))]; ok {
+			if ports++; !strings.HasPrefix(m[1], "127.0.0.1:") && !strings.HasPrefix(m[1], "*%lo:") {
+				t.Errorf("%.300q listens at %s", line, m[1])
+			}
+		}
+	}
+	if ports < 3 {
+		t.Errorf("only %d ports were seen", ports)
+	}
+}
+
+// TestEngines shares one job server of each kind, since a warm one is much quicker.
+func TestEngines(t *testing.T) {
+	flink := []string{"--runner", "flink", "--endpoint", serve(t, "engine", "flink", "--port", "0")}
+	spark := []string{"--runner", "spark", "--endpoint", serve(t, "engine", "spark", "--port", "0")}
+
+	t.Run("a replay gives the same fronts everywhere", func(t *testing.T) {
+		versions := saveSteps(saveTown(t, townStops), 4)
+		save("job.yaml", replayJob)
+		pool := serve(t, "worker-pool", "--listen", "0")
+		replay := func(args ...string) (fronts string) {
+			must(0, os.RemoveAll("fronts.jsonl"))
+			if out, err := product(t.Context(), append([]string{"run", "job.yaml"}, args...)...).CombinedOutput(); err != nil || !strings.Contains(string(out), "5 results, 100 changes applied, 4 rejected") {
+				t.Fatalf("%v: %v\n%s", args, err, out)
+			}
+			for i, r := range resultsIn(t, "fronts.jsonl") {
+				versions[i].measure(t, r.AlgorithmData)
+				fronts += fmt.Sprintln(r.Version, r.Evaluations, r.Variables)
+			}
+			return fronts
+		}
+		islands := []string{"--set", "plan.islands=3"}
+		for _, runs := range [][][]string{
+			{nil, flink, {"--runner", "spark"}},
+			{
+				islands,
+				slices.Concat(islands, flink, []string{"--workers", "external", "--worker-config", pool, "--option", "parallelism=2"}),
+				slices.Concat(islands, spark, []string{"--workers", "process"}),
+			},
+		} {
+			want := replay(runs[0]...)
+			for _, args := range runs[1:] {
+				if got := replay(args...); got != want {
+					t.Errorf("%v gives\n%s\nand direct\n%s", args, got, want)
+				}
+			}
+		}
+		noWorkerIsLeft(t)
+	})
+
+	t.Run("live jobs speak with fastavro", func(t *testing.T) {
+		testFastavro(t, map[string][]string{"direct": nil, "flink": {"--runner", "flink"}, "spark": spark}, allPortsAreOnLoopback)
+	})
+
+	t.Run("the ingest tier changes its runner", func(t *testing.T) { testTiers(t, flink, spark, nil) })
+
+	t.Run("a URL's replies are applied once", func(t *testing.T) {
+		for _, runner := range [][]string{flink, spark} {
+			m := saveTown(t, townStops)
+			var reply, polls atomic.Int64
+			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+				polls.Add(1)
+				fmt.Fprintf(w, "matrixIdentifier,x,y,value\nCOST,0,1,%d\n", 1+reply.Load())
+			}))
+			defer server.Close()
+			save("job.yaml", strings.Replace(replayJob, "ReadFromFiles, config: {path: changes/}", "ReadFromHttp, config: {every: 100ms, url: '"+server.URL+"'}", 1))
+			job := runInBackground(t, append([]string{"job.yaml"}, runner...)...)
+			for range 2 {
+				seen := polls.Load()
+				sourcetest.Eventually(t, "more polls", func() bool { return polls.Load() > seen+2 })
+				reply.Store(1)
+			}
+			job.stop()
+			results := resultsIn(t, "fronts.jsonl")
+			last := results[len(results)-1]
+			if m[1][1] = 2; last.ChangesApplied != 2 {
+				t.Errorf("%v: two replies made %d changes", runner, last.ChangesApplied)
+			}
+			m.measure(t, last.AlgorithmData)
+		}
+	})
+}
+
+func TestEngineClusterRecoversFromAKilledTaskManager(t *testing.T) {
+	flink := must(engine.FlinkCluster(t.Context(), engine.Options{}))
+	t.Cleanup(func() { must(0, flink.Close()) })
+	f := newFleet(t, "")
+	id := startDetached(t, "job.yaml", "--runner", "flink", "--master", flink.Address, "--workers", "process")
+	sourcetest.Eventually(t, "the launcher's end", func() bool { return running("--detach") == nil })
+	if here, there := succeed(t, "jobs"), succeed(t, "jobs", "--master", flink.Address); !strings.Contains(here, "on the cluster") || !strings.Contains(there, "driftfront-fleet-") {
+		t.Error(here, there)
+	}
+	must(0, os.Rename("time.tsp", "time.away")) // the workers have their own copies
+	f.send(5000)
+	f.arrive()
+	allPortsAreOnLoopback(t)
+
+	job := must(cluster.Flink(flink.Address).Jobs(t.Context()))[0]
+	checkpoints := func() int {
+		var reply struct{ Counts struct{ Completed int } }
+		must(0, engine.FlinkREST(context.Background(), http.MethodGet, flink.Address, "/jobs/"+job.JID+"/checkpoints", &reply))
+		return reply.Counts.Completed
+	}
+	before := checkpoints()
+	sourcetest.Eventually(t, "a checkpoint", func() bool { return checkpoints() > before })
+	f.send(5000) // so that the snapshots get ahead of it
+	f.arrive()
+	f.send(5000)
+	status := string(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", running("--provision_endpoint")[0]))))
+	parent := must(strconv.Atoi(regexp.MustCompile(`PPid:\s*(\d+)`).FindStringSubmatch(status)[1]))
+	if !slices.Contains(flink.PIDs()[1:], parent) {
+		t.Fatalf("the worker's parent %d is none of the task managers", parent)
+	}
+	must(0, syscall.Kill(parent, syscall.SIGKILL))
+	noWorkerIsLeft(t)
+	f.send(5000)
+	f.arrive()
+	if epoch := f.last[vans[0]].Epoch; epoch < 2 {
+		t.Errorf("the recovered job has epoch %d", epoch)
+	}
+
+	succeed(t, "stop", id)
+	if left := must(cluster.Flink(flink.Address).Jobs(t.Context())); len(left) > 0 {
+		t.Errorf("the cluster still has %v", left)
+	}
+	noWorkerIsLeft(t)
+	must(0, os.Rename("time.away", "time.tsp"))
+	f.compare()
+}

@@ -1,0 +1,190 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/driftfront/driftfront/internal/cluster"
+	"github.com/driftfront/driftfront/internal/control"
+	"github.com/driftfront/driftfront/internal/meter"
+	"github.com/driftfront/driftfront/internal/settings"
+	"github.com/driftfront/driftfront/internal/store"
+	"github.com/driftfront/driftfront/internal/termplot"
+	"github.com/driftfront/driftfront/internal/worker"
+	"github.com/driftfront/driftfront/launch/internal/monitor"
+	"github.com/driftfront/driftfront/launch/internal/registry"
+)
+
+func jobsCommand() *cobra.Command {
+	var master string
+	cmd := &cobra.Command{
+		Use:   "jobs",
+		Short: "List running jobs",
+		Long:  "List the jobs that were started on this machine and run, and the detached ones of\nthe last week that have ended.",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			entries, err := listJobs(cmd.Context(), master)
+			if err != nil {
+				return failed(err)
+			} else if len(entries) == 0 {
+				printLines(cmd.ErrOrStderr(), "no job runs")
+				return nil
+			}
+			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+			fmt.Fprintln(table, "ID\tNAME\tRUNNER\tSTATE\tSTARTED\tFILE")
+			for _, e := range entries {
+				fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", e.ID, termplot.Printable(e.Name), strings.TrimSpace(e.Runner+" "+e.Master), e.State,
+					e.Started.Local().Format(time.DateTime), termplot.Printable(e.File))
+			}
+			return table.Flush()
+		},
+	}
+	cmd.Flags().StringVar(&master, "master", "", "list driftfront's jobs on the Flink cluster at `HOST:PORT` instead, whoever started them")
+	return cmd
+}
+
+func listJobs(ctx context.Context, master string) (entries []registry.Entry, err error) {
+	if master != "" {
+		jobs, err := cluster.ParseFlink(master).Jobs(ctx)
+		for _, j := range jobs {
+			entries = append(entries, registry.Entry{ID: j.JID, Name: j.Name, Runner: "flink", State: strings.ToLower(j.State), Started: time.UnixMilli(j.Started)})
+		}
+		return entries, err
+	}
+	entries, err = registry.List()
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	for i, e := range entries {
+		if e.State != registry.OnCluster {
+			continue
+		}
+		if id, err := cluster.ParseFlink(e.Master).Find(ctx, e.Run); err != nil {
+			entries[i].State = "cluster unreachable"
+		} else if id == "" {
+			entries[i].State = registry.Ended
+			_ = e.Folder().Save(entries[i]) // or the next listing asks again
+		}
+	}
+	return entries, err
+}
+
+func stopCommand() *cobra.Command {
+	var snapshot string
+	var access []string
+	cmd := &cobra.Command{
+		Use:   "stop ID|NAME",
+		Short: "Stop a running job",
+		Long: "Stop a job as Ctrl-C does, and wait for that: it applies what it has read, publishes a\n" +
+			"last front and takes a snapshot. --snapshot stops a job on a Flink cluster from any machine.",
+		Example: "  driftfront stop deliveries\n  driftfront stop --snapshot s3://plans/deliveries",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if (snapshot == "") == (len(args) == 0) {
+				return errors.New("name one job, or its --snapshot: driftfront jobs lists them")
+			} else if snapshot == "" {
+				return stopJob(cmd, args[0])
+			}
+			at, err := store.Parse(snapshot, access...)
+			if err != nil {
+				return fmt.Errorf("--snapshot: %w", err)
+			}
+			return stopOnCluster(cmd, "stopped", at)
+		},
+	}
+	cmd.Flags().StringVar(&snapshot, "snapshot", "", "stop the job that keeps its snapshots at this `LOCATION`")
+	cmd.Flags().StringArrayVar(&access, "access", nil, "a key of that job's snapshot_access, as `KEY=VALUE` (repeatable)")
+	return cmd
+}
+
+func stopJob(cmd *cobra.Command, name string) error {
+	entries, err := listJobs(cmd.Context(), "")
+	if err != nil {
+		return failed(err)
+	}
+	entries = slices.DeleteFunc(entries, func(e registry.Entry) bool { return e.ID != name && (e.Name != name || e.Over()) })
+	if len(entries) == 0 {
+		return fmt.Errorf("no running job has the ID or the name %q: driftfront jobs lists them", name)
+	} else if len(entries) > 1 {
+		return fmt.Errorf("%d jobs are named %q: give the ID that driftfront jobs shows", len(entries), name)
+	}
+	folder := entries[0].Folder()
+	err = folder.RequestStop()
+	if err == nil {
+		err = registry.Await(cmd.Context(), func() bool { return !folder.Held() })
+	}
+	var e registry.Entry
+	if err == nil {
+		e, err = folder.Load()
+	}
+	switch {
+	case err != nil:
+		return failed(err)
+	case e.State == registry.Failed:
+		return failed(errors.Join(errors.New(e.Outcome), folder.Remove()))
+	case e.State == registry.Ended:
+		fmt.Fprint(cmd.OutOrStdout(), e.Outcome)
+		return folder.Remove()
+	}
+	at, err := settings.Unpack[store.Location](e.Mailbox)
+	if err != nil {
+		return err
+	}
+	if at.IsFolder() && !filepath.IsAbs(at.Address) {
+		at.Address = filepath.Join(e.Dir, at.Address)
+	}
+	if err := stopOnCluster(cmd, e.Name, at); err != nil {
+		return err
+	}
+	return folder.Remove()
+}
+
+func stopOnCluster(cmd *cobra.Command, name string, at store.Location) error {
+	s, err := store.Open(at)
+	if err != nil {
+		return err
+	}
+	standIn := control.StandIn()
+	defer standIn.Close()
+	watcher, start := &monitor.Monitor{Meter: meter.Of(standIn)}, time.Now()
+	standIn.Observer, standIn.Print = watcher, func(line string) { printLines(cmd.ErrOrStderr(), line) }
+	if err := cluster.Stop(cmd.Context(), s, standIn); errors.Is(err, cluster.ErrNoJob) {
+		return err
+	} else if err != nil {
+		return failed(err)
+	}
+	printLines(cmd.OutOrStdout(), watcher.Status().Summary(name, time.Since(start))...)
+	return nil
+}
+
+func workerPoolCommand() *cobra.Command {
+	var address string
+	cmd := &cobra.Command{
+		Use:   "worker-pool",
+		Short: "Start workers for an engine that asks for them",
+		Long: "Serve run --workers external, beside a task manager or an executor. The pool has no\n" +
+			"authentication, and its workers run whatever job they are given: keep it on loopback.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if strings.HasPrefix(address, ":") || !strings.Contains(address, ":") {
+				address = "127.0.0.1:" + strings.TrimPrefix(address, ":")
+			}
+			l, err := net.Listen("tcp", address)
+			if err != nil {
+				return failed(err)
+			}
+			printLines(cmd.OutOrStdout(), l.Addr().String())
+			return failed(worker.Pool(cmd.Context(), l, cmd.ErrOrStderr()))
+		},
+	}
+	cmd.Flags().StringVar(&address, "listen", worker.PoolAddress, "listen at `[HOST:]PORT`")
+	return cmd
+}
