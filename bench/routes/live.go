@@ -63,7 +63,7 @@ func sliced(in *instance, limit time.Duration) {
 	// The tour as listed makes a front at once; the first that the search finds counts.
 	first, converged, peak := math.Inf(1), math.Inf(1), 0.0
 	var overruns, fronts []float64
-	for search.used < limit {
+	for limit := search.used + limit; search.used < limit; {
 		end := search.used + slice
 		progress := search.until(end)
 		overruns = append(overruns, (search.used - end).Seconds())

@@ -1,25 +1,15 @@
 package main
 
 import (
-	"bytes"
-	"image/color"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/vg"
-	vgdraw "gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgimg"
-)
 
-// palette is Okabe and Ito's, which color-blind readers can tell apart.
-var palette = []color.Color{
-	color.RGBA{0, 114, 178, 255}, color.RGBA{213, 94, 0, 255}, color.RGBA{0, 158, 115, 255},
-	color.RGBA{204, 121, 167, 255}, color.RGBA{230, 159, 0, 255}, color.RGBA{86, 180, 233, 255},
-}
+	"github.com/driftfront/driftfront/bench/internal/chart"
+)
 
 const mostNines = 6
 
@@ -28,25 +18,12 @@ func nines(ratio float64) float64 { return min(-math.Log10(max(1-ratio, 0)), mos
 
 // draw plots each entrant's median ratio against time.
 func draw(path, title string, entrants []entrant) error {
-	p := plot.New()
-	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = title+", one thread", "seconds", "hypervolume ratio"
-	p.X.Scale, p.Legend.Top, p.Legend.Left = plot.LogScale{}, true, true
-	for _, style := range []*plot.Axis{&p.X, &p.Y} {
-		style.Label.TextStyle.Font.Variant, style.Tick.Label.Font.Variant = "Sans", "Sans"
-	}
-	p.Title.TextStyle.Font.Variant, p.Legend.TextStyle.Font.Variant = "Sans", "Sans"
-	p.Title.Padding, p.Legend.Padding, p.Legend.XOffs, p.Legend.YOffs = 8, 3, 6, -4
-	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{Y: 225}, color.Gray{Y: 225}
-	p.Add(grid)
+	p := chart.New(title+", one thread", "seconds", "hypervolume ratio")
+	p.X.Scale = plot.LogScale{}
 	for i, e := range entrants {
-		line, err := plotter.NewLine(medianCurve(e))
-		if err != nil {
+		if err := chart.Line(p, i, e.name, medianCurve(e)); err != nil {
 			return err
 		}
-		line.Color, line.Width = palette[i%len(palette)], vg.Points(2)
-		p.Add(line)
-		p.Legend.Add(e.name, line)
 	}
 	p.Y.Min, p.Y.Max = 0, math.Ceil(p.Y.Max)
 	var ratios, times plot.ConstantTicks
@@ -58,13 +35,7 @@ func draw(path, title string, entrants []entrant) error {
 	}
 	p.Y.Tick.Marker = ratios
 	p.X.Tick.Marker = slices.DeleteFunc(times, func(t plot.Tick) bool { return t.Value < p.X.Min || t.Value > p.X.Max })
-	canvas := vgimg.NewWith(vgimg.UseWH(8*vg.Inch, 4.5*vg.Inch), vgimg.UseDPI(144))
-	p.Draw(vgdraw.Crop(vgdraw.New(canvas), 8, -16, 8, -8))
-	var png bytes.Buffer
-	if _, err := (vgimg.PngCanvas{Canvas: canvas}).WriteTo(&png); err != nil {
-		return err
-	}
-	return os.WriteFile(path, png.Bytes(), 0o644)
+	return chart.Save(path, 8, 4.5, []*plot.Plot{p})
 }
 
 // medianCurve has a point for every sample of every run.

@@ -2,13 +2,15 @@
 
 import heapq
 from collections.abc import Generator
+from typing import TypeAlias
 
 import elkai
 import numpy as np
 from numpy.typing import NDArray
 from protocol import Run
 
-Vector = NDArray[np.float64]
+Vector: TypeAlias = NDArray[np.float64]
+Point = tuple[float, ...]
 # Yields weights, and is sent the objectives of the tour that they gave.
 Weights = Generator[Vector, Vector, None]
 
@@ -20,12 +22,12 @@ def dichotomic() -> Weights:
     """Splits the gap with the largest area first (Aneja and Nair, 1979)."""
     left = yield np.array([1, TIE_BREAK])
     right = yield np.array([TIE_BREAK, 1])
-    gaps = [(0.0, tuple(left), tuple(right))]
+    gaps: list[tuple[float, Point, Point]] = [(0.0, tuple(left), tuple(right))]
     while gaps:
         _, a, b = heapq.heappop(gaps)
         if a[0] >= b[0] or a[1] <= b[1]:
             continue
-        c = tuple((yield np.array([a[1] - b[1], b[0] - a[0]])))
+        c: Point = tuple((yield np.array([a[1] - b[1], b[0] - a[0]])))
         if a[0] < c[0] < b[0]:
             heapq.heappush(gaps, ((c[0] - a[0]) * (c[1] - a[1]), a, c))
             heapq.heappush(gaps, ((b[0] - c[0]) * (b[1] - c[1]), c, b))
