@@ -16,7 +16,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/driftfront/driftfront/internal/process"
+	"github.com/driftfront/driftfront/internal/spawn"
 )
 
 //go:embed Loopback.java
@@ -119,7 +119,7 @@ func (e *Engine) command(flags []string, args ...string) *exec.Cmd {
 	}
 	cmd := exec.Command(e.program, slices.Concat(common, flags, args)...)
 	cmd.Dir = e.Dir
-	process.OwnSession(cmd)
+	spawn.OwnSession(cmd)
 	return cmd
 }
 

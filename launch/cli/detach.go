@@ -12,7 +12,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/driftfront/driftfront/internal/control"
-	"github.com/driftfront/driftfront/internal/process"
+	"github.com/driftfront/driftfront/internal/spawn"
 	"github.com/driftfront/driftfront/internal/store"
 	"github.com/driftfront/driftfront/launch/internal/registry"
 	"github.com/driftfront/driftfront/runners/portable"
@@ -43,7 +43,7 @@ func detach(ctx context.Context, stdout, stderr io.Writer) error {
 	}
 	cmd := exec.Command(self, os.Args[1:]...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), detachedVariable+"="+string(folder)), log, log
-	process.OwnSession(cmd)
+	spawn.OwnSession(cmd)
 	if err := cmd.Start(); err != nil {
 		return failed(err)
 	}

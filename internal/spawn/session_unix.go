@@ -1,6 +1,6 @@
 //go:build unix
 
-package process
+package spawn
 
 import (
 	"os/exec"

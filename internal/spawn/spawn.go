@@ -1,0 +1,2 @@
+// Package spawn holds what differs between systems in starting a program.
+package spawn
