@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/driftfront/driftfront/internal/result"
@@ -125,7 +126,8 @@ func resultIn(text []byte) (r schemas.Result, err error) {
 		return r, errors.New("this is an Avro container: " + expected)
 	case err != nil:
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-			return r, fmt.Errorf("the field %s cannot hold a JSON %s", wrong.Field, wrong.Value)
+			field := wrong.Field[strings.IndexByte(wrong.Field, '.')+1:] // without the Go type that has it
+			return r, fmt.Errorf("the field %s cannot hold a JSON %s", field, wrong.Value)
 		}
 		return r, errors.New("not a whole JSON object: " + expected)
 	case r.Format == 0:

@@ -51,7 +51,7 @@ func TestAFileOfSomethingElseIsRefused(t *testing.T) {
 		`{"format":1,"numberOfObjectives":2,"objectives":[[1]],"variables":[[1]]}`: "f:1: a point does not have 2 objectives",
 		`{"format":1,"numberOfObjectives":1,"recommended":5}`:                      "recommended is 5",
 		`{"format":9}`:         "needs a newer driftfront",
-		`{"objectives":"few"}`: "objectives cannot hold a JSON string",
+		`{"objectives":"few"}`: "field objectives cannot hold a JSON string",
 		`{"reason":"bad"}`:     "format is missing",
 		"\n{\n\"format\":1}\n": "f:2: not a whole JSON object",
 		"name,lat,lon\n":       "a result on each line",
