@@ -26,7 +26,7 @@ func Pack[T any](v T) ([]byte, error) {
 		return nil, err
 	}
 	walk(reflect.ValueOf(&concealed).Elem(), Field{}, func(f Field, v reflect.Value) {
-		if f.Secret && v.String() != "" && !onlyNames(v.String()) && !(f.URL && bareURL.MatchString(v.String())) {
+		if f.Secret && !harmless(f, v.String()) {
 			handle, _ := handles.LoadOrStore(v.String(), handlePrefix+rand.Text())
 			vault.Store(handle, v.String())
 			v.SetString(handle.(string))
@@ -37,6 +37,10 @@ func Pack[T any](v T) ([]byte, error) {
 
 // bareURL has neither user, query nor default value.
 var bareURL = regexp.MustCompile(`^https?://[^@?#$]*$`)
+
+func harmless(f Field, secret string) bool {
+	return secret == "" || onlyNames(secret) || f.URL && bareURL.MatchString(secret)
+}
 
 // onlyNames reports whether a secret is one reference, with no default value.
 func onlyNames(secret string) bool {
