@@ -26,11 +26,12 @@ import (
 	"github.com/driftfront/driftfront/optim"
 )
 
-// A program that has never answered is given up after this many strikes. It
-// gets several tries, since it may fail only for some solutions.
+// A program is given up after so many strikes in a row. It gets several tries, since
+// it may fail only for some solutions, and more once it has answered.
 const (
-	maxStrikes     = 20
-	timeoutStrikes = 4
+	maxStrikes      = 20
+	maxLaterStrikes = 80
+	timeoutStrikes  = 4
 )
 
 // Pool runs a copy of the program for each concurrent call, from the first
@@ -84,6 +85,7 @@ type answer struct {
 	ID                      *int64
 	Objectives, Constraints []number
 	Error                   string
+	Constraint              json.RawMessage // a slip that would make every solution feasible
 }
 
 // number also reads null and strings such as "NaN".
@@ -118,6 +120,8 @@ func parse(line []byte, id int64) (answer, error) {
 	switch {
 	case err != nil, a.Objectives == nil && a.Error == "":
 		return a, fmt.Errorf(`answered %.80q, not a line like {"objectives": [1, 2]}`, bytes.TrimSpace(line))
+	case a.Constraint != nil:
+		return a, errors.New(`answered with the key "constraint", which must be "constraints"`)
 	case a.ID != nil && *a.ID != id:
 		return a, fmt.Errorf("answered request %d with the id %d", id, *a.ID)
 	}
@@ -143,7 +147,7 @@ func (p *Pool) Evaluate(x []float64, parameters map[string]float64) (objectives,
 		return nil, nil, p.strike(proc.abandon(err))
 	}
 	p.mu.Lock()
-	p.idle, p.answered = append(p.idle, proc), true
+	p.idle, p.answered, p.strikes = append(p.idle, proc), true, 0
 	p.mu.Unlock()
 	if a.Error != "" {
 		return nil, nil, fmt.Errorf("%s reported: %.200s", p.name(), a.Error)
@@ -167,13 +171,17 @@ func (p *Pool) take() (*process, error) {
 func (p *Pool) strike(err error) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if errors.Is(err, errTimeout) {
-		p.strikes += timeoutStrikes
-	} else {
-		p.strikes++
+	if p.strikes++; errors.Is(err, errTimeout) {
+		// The next result, which would tell of it, may be many timeouts away.
+		if p.strikes += timeoutStrikes - 1; p.strikes == 2*timeoutStrikes {
+			fmt.Fprintf(os.Stderr, "%s has timed out twice in a row, after %v each\n", p.name(), p.timeout)
+		}
 	}
-	if !p.answered && p.strikes >= maxStrikes {
+	switch {
+	case !p.answered && p.strikes >= maxStrikes:
 		return fmt.Errorf("%w: %s has never given an answer: it %w", optim.ErrBroken, p.name(), err)
+	case p.strikes >= maxLaterStrikes:
+		return fmt.Errorf("%w: %s has stopped answering: it %w", optim.ErrBroken, p.name(), err)
 	}
 	return fmt.Errorf("%s %w", p.name(), err)
 }

@@ -140,3 +140,14 @@ func TestAProgramThatNeverAnswersIsGivenUp(t *testing.T) {
 		}
 	}
 }
+
+func TestAProgramThatStopsAnsweringIsGivenUp(t *testing.T) {
+	pool := newPool(t)
+	pool.strikes = maxStrikes - 1
+	answers(t, pool, 1)
+	for try := 1; try <= maxLaterStrikes; try++ {
+		if err := pool.strike(errEnded); errors.Is(err, optim.ErrBroken) != (try == maxLaterStrikes) {
+			t.Fatalf("try %d: %v", try, err)
+		}
+	}
+}

@@ -131,9 +131,6 @@ func (f *dynamicFlags) prepare(cmd *cobra.Command, name string, files []string) 
 		}
 		for _, algorithm := range names {
 			choice := solveFlags{problem: name, algorithm: algorithm, overrides: overrides}
-			if strings.HasPrefix(algorithm, "{") {
-				choice.algorithm, choice.overrides = "auto", append([]string{"algorithm=" + algorithm}, overrides...)
-			}
 			c, err := choice.choose(files)
 			if err != nil {
 				return s, nil, err

@@ -87,7 +87,7 @@ func (f *solveFlags) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	f.trip = addTripFlags(flags)
 	flags.StringVar(&f.problem, "problem", "route", "the `NAME` of a problem from driftfront list")
-	flags.StringVar(&f.algorithm, "algorithm", "auto", "the `NAME` of an algorithm from driftfront list")
+	flags.StringVar(&f.algorithm, "algorithm", "auto", "the `NAME` of an algorithm from driftfront list, or its settings in braces")
 	flags.StringArrayVar(&f.overrides, "set", nil, "set `problem.KEY=VALUE` or algorithm.KEY=VALUE (repeatable)")
 	flags.StringArrayVar(&f.referencePoints, "reference-point", nil, "search near these objective `VALUES`, such as 0.5,0.5 (repeatable)")
 	flags.DurationVar(&f.time, "time", time.Second, "search for this `DURATION`, which if given includes the set-up")
@@ -126,6 +126,9 @@ type choices struct {
 }
 
 func (f *solveFlags) choose(files []string) (c choices, err error) {
+	if strings.HasPrefix(f.algorithm, "{") {
+		f.algorithm, f.overrides = "auto", append([]string{"algorithm=" + f.algorithm}, f.overrides...)
+	}
 	_, errProblem := settings.Lookup[catalog.Problem]("problem", f.problem)
 	_, errAlgorithm := settings.Lookup[catalog.Algorithm]("algorithm", f.algorithm)
 	if err := errors.Join(errProblem, errAlgorithm); err != nil {
@@ -211,6 +214,9 @@ func (f *solveFlags) prefer(p optim.Problem, o optim.Optimizer) error {
 	var points [][]float64
 	for _, text := range f.referencePoints {
 		point, err := formats.ReferencePoints(text)
+		if err == nil {
+			_, err = optim.ReferencePoints(point).Split(len(p.Objectives()))
+		}
 		if err != nil {
 			return err
 		}

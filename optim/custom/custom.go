@@ -68,6 +68,9 @@ func New(def Definition) (*Problem, error) {
 	if m := len(def.Objectives); m < 2 || m > maxObjectives {
 		return nil, settings.Errorf("objectives", "a problem needs 2 to %d objectives, not %d", maxObjectives, m)
 	}
+	if len(slices.Compact(slices.Sorted(slices.Values(def.Objectives)))) < len(def.Objectives) {
+		return nil, settings.Errorf("objectives", "two objectives have the same name")
+	}
 	if err := def.Space.Validate(); err != nil {
 		return nil, &settings.FieldError{Field: "variables", Err: err}
 	}

@@ -299,8 +299,8 @@ func (e *engine) Front(size int) optim.Front {
 	case len(f.Objectives) > 0:
 	case e.Evaluations == 0:
 		f.Details["reason"] = "no solution has been evaluated yet"
-	case e.Faults.Count == e.Evaluations:
-		f.Details["reason"] = "every evaluation has failed: " + e.Faults.Warnings[0].Text
+	case e.Faults.Count > 0 && !slices.ContainsFunc(slices.Concat(e.members(), e.Scored), func(s optim.Solution) bool { return !failed(s) }):
+		f.Details["reason"] = "every evaluation has failed: " + e.Faults.Warnings[len(e.Faults.Warnings)-1].Text
 	default:
 		f.Details["reason"] = "no solution that meets the constraints has been found yet"
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/optim/internal/pareto"
 	"github.com/driftfront/driftfront/optim/internal/ranking"
 )
 
@@ -60,7 +61,7 @@ func byPreference(w *world, solutions []optim.Solution, scales []float64) []opti
 	distances := make([]float64, len(solutions))
 	for _, point := range w.references {
 		for i, s := range solutions {
-			distances[i] = squaredDistance(s.Objectives, point, scales)
+			distances[i] = pareto.SquaredDistance(s.Objectives, point, scales)
 		}
 		for place, i := range ranking.Order(distances) {
 			places[i] = min(places[i], float64(place))
@@ -74,7 +75,7 @@ func (a RNSGA2) clear(sorted []optim.Solution, scales []float64, n int) []optim.
 	var apart, cleared []optim.Solution
 	for _, s := range sorted {
 		if slices.ContainsFunc(apart, func(better optim.Solution) bool {
-			return squaredDistance(s.Objectives, better.Objectives, scales) < a.Epsilon*a.Epsilon
+			return pareto.SquaredDistance(s.Objectives, better.Objectives, scales) < a.Epsilon*a.Epsilon
 		}) {
 			cleared = append(cleared, s)
 		} else if apart = append(apart, s); len(apart) == n {
@@ -82,12 +83,4 @@ func (a RNSGA2) clear(sorted []optim.Solution, scales []float64, n int) []optim.
 		}
 	}
 	return append(apart, cleared...)[:n]
-}
-
-func squaredDistance(a, b, scales []float64) (sum float64) {
-	for k, v := range a {
-		d := (v - b[k]) * scales[k]
-		sum += d * d
-	}
-	return sum
 }

@@ -38,7 +38,7 @@ func regionalArchive(w *world, pool []optim.Solution, reference []float64) []opt
 	scales := preferenceScales(w, front)
 	distances := make([]float64, len(outside))
 	for i, s := range outside {
-		distances[i] = squaredDistance(s.Objectives, reference, scales)
+		distances[i] = pareto.SquaredDistance(s.Objectives, reference, scales)
 	}
 	return append(inside, ranking.SortBy(outside, distances)...)[:min(len(front), size)]
 }

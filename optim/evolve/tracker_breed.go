@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/optim/internal/pareto"
 	"github.com/driftfront/driftfront/optim/internal/variation"
 )
 
@@ -128,7 +129,7 @@ func (t *tracker) neighbors(s optim.Solution, solutions []optim.Solution, n int)
 	}
 	found := make([]neighbor, 0, n+1)
 	for i, other := range solutions {
-		next := neighbor{i, squaredDistance(s.Objectives, other.Objectives, t.Scales)}
+		next := neighbor{i, pareto.SquaredDistance(s.Objectives, other.Objectives, t.Scales)}
 		at := len(found)
 		for found = append(found, next); at > 0 && found[at-1].distance > next.distance; at-- {
 			found[at-1], found[at] = next, found[at-1]
@@ -161,7 +162,7 @@ func (t *tracker) gap() (from, to optim.Solution) {
 		}
 		room := math.Inf(1)
 		for _, s := range front {
-			room = min(room, squaredDistance(middle, s.Objectives, t.Scales))
+			room = min(room, pareto.SquaredDistance(middle, s.Objectives, t.Scales))
 		}
 		if room > widest {
 			from, to, widest = a, b, room

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/optim/internal/pareto"
 	"github.com/driftfront/driftfront/optim/internal/ranking"
 )
 
@@ -60,7 +61,7 @@ func (t *tracker) preferred(front []optim.Solution) []bool {
 			}
 		}
 		for i, s := range front {
-			marks[i] = marks[i] || squaredDistance(s.Objectives, pivot.Objectives, t.Scales) <= radius*radius
+			marks[i] = marks[i] || pareto.SquaredDistance(s.Objectives, pivot.Objectives, t.Scales) <= radius*radius
 		}
 	}
 	return marks
@@ -92,7 +93,7 @@ func (t *tracker) thin(front []optim.Solution, n int) []optim.Solution {
 		at, distance = i, math.MaxFloat64
 		for j := range front {
 			if j != i && j != except && !dropped[j] {
-				if d := squaredDistance(front[i].Objectives, front[j].Objectives, t.Scales) * max(density[i], density[j]); d < distance {
+				if d := pareto.SquaredDistance(front[i].Objectives, front[j].Objectives, t.Scales) * max(density[i], density[j]); d < distance {
 					at, distance = j, d
 				}
 			}
@@ -104,7 +105,7 @@ func (t *tracker) thin(front []optim.Solution, n int) []optim.Solution {
 			return math.Inf(1)
 		}
 		_, room := nearest(i, mate)
-		d := squaredDistance(front[i].Objectives, front[mate].Objectives, t.Scales)
+		d := pareto.SquaredDistance(front[i].Objectives, front[mate].Objectives, t.Scales)
 		return (lead(front[i].Objectives, front[mate].Objectives, t.Scales) + leastLead*d) * room * room
 	}
 	mates, gaps := make([]int, len(front)), make([]float64, len(front))

@@ -34,7 +34,8 @@ func scales(points [][]float64) (ideal, scale []float64) {
 	return ideal, scale
 }
 
-func squaredDistance(a, b, scale []float64) float64 {
+// SquaredDistance is measured after each objective is multiplied by its scale.
+func SquaredDistance(a, b, scale []float64) float64 {
 	var sum float64
 	for k, v := range a {
 		d := (v - b[k]) * scale[k]
@@ -52,7 +53,7 @@ func Compromise(points [][]float64) int {
 	ideal, scale := scales(points)
 	best, least := 0, math.Inf(1)
 	for i, p := range points {
-		if d := squaredDistance(p, ideal, scale); d < least {
+		if d := SquaredDistance(p, ideal, scale); d < least {
 			best, least = i, d
 		}
 	}
@@ -80,7 +81,7 @@ func Around(points [][]float64, centers []int, radius float64, atLeast int) []in
 	distances := slices.Repeat([]float64{math.Inf(1)}, len(points))
 	for _, center := range centers {
 		for i, p := range points {
-			distances[i] = min(distances[i], squaredDistance(p, points[center], scale))
+			distances[i] = min(distances[i], SquaredDistance(p, points[center], scale))
 		}
 	}
 	for limit := radius * radius; ; limit *= 1.5 {

@@ -3,9 +3,9 @@ package simplex
 
 import "slices"
 
-// Lattice returns all vectors of m parts that are multiples of 1/divisions: the
+// lattice returns all vectors of m parts that are multiples of 1/divisions: the
 // design of Das and Dennis.
-func Lattice(m, divisions int) [][]float64 {
+func lattice(m, divisions int) [][]float64 {
 	var points [][]float64
 	point := make([]float64, m)
 	var fill func(k, left int)
@@ -42,9 +42,9 @@ func divisionsFor(m, limit int) int {
 // one of half the size is added around the center, as in NSGA-III.
 func Spread(m, limit int) [][]float64 {
 	divisions := divisionsFor(m, limit)
-	points := Lattice(m, divisions)
+	points := lattice(m, divisions)
 	if room := limit - len(points); divisions < m && room >= m {
-		for _, p := range Lattice(m, divisionsFor(m, room)) {
+		for _, p := range lattice(m, divisionsFor(m, room)) {
 			for k := range p {
 				p[k] = (p[k] + 1/float64(m)) / 2
 			}
