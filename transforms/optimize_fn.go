@@ -79,7 +79,9 @@ func (fn *optimizeFn) ProcessElement(ctx context.Context, sp state.Provider, ind
 ) error {
 	job := control.Find(fn.Job)
 	h := control.Part[host](job, consumer{fn.Name, index})
-	defer meter.Of(job).Stage(fn.Name, index).Report(ctx)
+	if !fn.Islands {
+		defer meter.Of(job).Stage(fn.Name, index).Report(ctx)
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if token, attached := fn.tokens[index]; attached && token != h.mark.Token {

@@ -31,28 +31,60 @@ type Job struct {
 	Started          int64 `json:"start-time"` // Unix milliseconds
 }
 
-// Jobs returns driftfront's jobs that have not ended.
-func (f Flink) Jobs(ctx context.Context) ([]Job, error) {
-	ctx, cancel := context.WithTimeout(ctx, restTimeout)
-	defer cancel()
-	var overview struct{ Jobs []Job }
-	if err := engine.FlinkREST(ctx, http.MethodGet, string(f), "/jobs/overview", &overview); err != nil {
-		return nil, fmt.Errorf("cannot reach Flink's REST port at %s: %w", f, err)
-	}
-	return slices.DeleteFunc(overview.Jobs, func(j Job) bool {
-		return !strings.HasPrefix(j.Name, Prefix) || j.State == "CANCELED" || j.State == "FINISHED" || j.State == "FAILED"
-	}), nil
+// Over reports that the job has ended, in any way.
+func (j Job) Over() bool {
+	return j.State == "" || j.State == "CANCELED" || j.State == "FINISHED" || j.Failed()
 }
 
-// Find returns the ID of the job of a run, or "" if that has ended.
-func (f Flink) Find(ctx context.Context, run string) (string, error) {
-	jobs, err := f.Jobs(ctx)
-	for _, job := range jobs {
+// Failed reports that Flink has given the job up.
+func (j Job) Failed() bool { return j.State == "FAILED" }
+
+func (f Flink) get(ctx context.Context, path string, reply any) error {
+	ctx, cancel := context.WithTimeout(ctx, restTimeout)
+	defer cancel()
+	if err := engine.FlinkREST(ctx, http.MethodGet, string(f), path, reply); err != nil {
+		return fmt.Errorf("cannot reach Flink's REST port at %s: %w", f, err)
+	}
+	return nil
+}
+
+// Jobs returns driftfront's jobs that have not ended.
+func (f Flink) Jobs(ctx context.Context) ([]Job, error) {
+	var overview struct{ Jobs []Job }
+	err := f.get(ctx, "/jobs/overview", &overview)
+	return slices.DeleteFunc(overview.Jobs, func(j Job) bool { return !strings.HasPrefix(j.Name, Prefix) || j.Over() }), err
+}
+
+// Find returns the job of a run. It is zero if Flink has forgotten it.
+func (f Flink) Find(ctx context.Context, run string) (Job, error) {
+	var overview struct{ Jobs []Job }
+	err := f.get(ctx, "/jobs/overview", &overview)
+	for _, job := range overview.Jobs {
 		if strings.HasSuffix(job.Name, suffix(run)) {
-			return job.JID, nil
+			return job, nil
 		}
 	}
-	return "", err
+	return Job{}, err
+}
+
+// FreeSlots returns how many tasks the cluster has room for.
+func (f Flink) FreeSlots(ctx context.Context) (int, error) {
+	var overview struct {
+		Free int `json:"slots-available"`
+	}
+	err := f.get(ctx, "/overview", &overview)
+	return overview.Free, err
+}
+
+// failure returns the innermost cause of a failed job.
+func (f Flink) failure(ctx context.Context, job Job) error {
+	var reply struct {
+		Trace string `json:"root-exception"`
+	}
+	_ = f.get(ctx, "/jobs/"+job.JID+"/exceptions", &reply) // it has failed, whatever the cause
+	causes := strings.Split(reply.Trace, "Caused by: ")
+	cause, _, _ := strings.Cut(causes[len(causes)-1], "\n")
+	return fmt.Errorf("the job has failed on Flink: %.300s", cause)
 }
 
 // JobName returns what a runner calls one run of a job.
@@ -66,13 +98,13 @@ func (f Flink) Cancel(run string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), restTimeout)
 	defer cancel()
 	for ; ; time.Sleep(100 * time.Millisecond) {
-		id, err := f.Find(ctx, run)
+		job, err := f.Find(ctx, run)
 		if err != nil {
 			return fmt.Errorf("the job may still be running: %w", err)
-		} else if id == "" {
+		} else if job.Over() {
 			return nil
 		}
 		// It may end just now. The next look tells.
-		_ = engine.FlinkREST(ctx, http.MethodPatch, string(f), "/jobs/"+id+"?mode=cancel", &struct{}{})
+		_ = engine.FlinkREST(ctx, http.MethodPatch, string(f), "/jobs/"+job.JID+"?mode=cancel", &struct{}{})
 	}
 }

@@ -50,15 +50,17 @@ func awaitEnd(ctx context.Context, flink Flink, box mailbox.Box, job *control.Jo
 	ctx, cancel := context.WithTimeout(ctx, StopTimeout)
 	defer cancel()
 	follower := box.Follow(ctx, job)
-	for !job.Ending().Reached() && job.Err() == nil {
-		time.Sleep(100 * time.Millisecond)
-		switch id, err := flink.Find(ctx, box.Run); {
+	for ; !job.Ending().Reached() && job.Err() == nil; time.Sleep(100 * time.Millisecond) {
+		switch state, err := flink.Find(ctx, box.Run); {
 		case ctx.Err() != nil:
 			return fmt.Errorf("the job did not finish within %v of the stop, so its last results may not have been written", StopTimeout)
 		case err != nil:
 			return err
-		case id == "":
-			return errors.Join(follower.Read(ctx), job.Err())
+		case state.Over():
+			if err := errors.Join(follower.Read(ctx), job.Err()); err != nil || !state.Failed() {
+				return err
+			}
+			return flink.failure(ctx, state)
 		}
 	}
 	return job.Err()

@@ -21,8 +21,9 @@ var (
 // and restarts for ever a job that can never run.
 const flinkConfig = `execution.buffer-timeout.interval: 2ms
 restart-strategy.type: failure-rate
-restart-strategy.failure-rate.max-failures-per-interval: 5
-restart-strategy.failure-rate.failure-rate-interval: 2min
+restart-strategy.failure-rate.max-failures-per-interval: 20
+restart-strategy.failure-rate.delay: 3s
+restart-strategy.failure-rate.failure-rate-interval: 5min
 `
 
 // Flink starts Beam's job server for the Flink whose REST port is at master. With

@@ -62,7 +62,9 @@ func detach(ctx context.Context, stdout, stderr io.Writer) error {
 		_, _ = io.Copy(stderr, shown) // the status tells too
 		switch {
 		case exit != nil && entry.Outcome != "":
-			_ = folder.Remove() // or it stays listed as failed
+			if ctx.Err() != nil || !folder.StopRequested() { // a stop will read the outcome
+				_ = folder.Remove() // or it stays listed as failed
+			}
 			return reported(cmd.ProcessState.ExitCode())
 		case exit != nil:
 			return failed(exit)

@@ -67,9 +67,11 @@ func listJobs(ctx context.Context, master string) (entries []registry.Entry, err
 		if e.State != registry.OnCluster {
 			continue
 		}
-		if id, err := cluster.ParseFlink(e.Master).Find(ctx, e.Run); err != nil {
+		if job, err := cluster.ParseFlink(e.Master).Find(ctx, e.Run); err != nil {
 			entries[i].State = "cluster unreachable"
-		} else if id == "" {
+		} else if job.Failed() {
+			entries[i].State = "failed; stop tells why"
+		} else if job.Over() {
 			entries[i].State = registry.Ended
 			_ = e.Folder().Save(entries[i]) // or the next listing asks again
 		}
@@ -80,6 +82,7 @@ func listJobs(ctx context.Context, master string) (entries []registry.Entry, err
 func stopCommand() *cobra.Command {
 	var snapshot string
 	var access []string
+	var forget bool
 	cmd := &cobra.Command{
 		Use:   "stop ID|NAME",
 		Short: "Stop a running job",
@@ -91,7 +94,7 @@ func stopCommand() *cobra.Command {
 			if (snapshot == "") == (len(args) == 0) {
 				return errors.New("name one job, or its --snapshot: driftfront jobs lists them")
 			} else if snapshot == "" {
-				return stopJob(cmd, args[0])
+				return stopJob(cmd, args[0], forget)
 			}
 			at, err := store.Parse(snapshot, access...)
 			if err != nil {
@@ -101,22 +104,28 @@ func stopCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&snapshot, "snapshot", "", "stop the job that keeps its snapshots at this `LOCATION`")
+	cmd.Flags().BoolVar(&forget, "forget", false, "only drop a job from the list, as when its cluster is gone")
 	cmd.Flags().StringArrayVar(&access, "access", nil, "a key of that job's snapshot_access, as `KEY=VALUE` (repeatable)")
 	return cmd
 }
 
-func stopJob(cmd *cobra.Command, name string) error {
+func stopJob(cmd *cobra.Command, name string, forget bool) error {
 	entries, err := listJobs(cmd.Context(), "")
 	if err != nil {
 		return failed(err)
 	}
 	entries = slices.DeleteFunc(entries, func(e registry.Entry) bool { return e.ID != name && (e.Name != name || e.Over()) })
 	if len(entries) == 0 {
-		return fmt.Errorf("no running job has the ID or the name %q: driftfront jobs lists them", name)
+		return fmt.Errorf("no running job that was started here has the ID or the name %q: see driftfront jobs, or stop one from elsewhere by its --snapshot", name)
 	} else if len(entries) > 1 {
 		return fmt.Errorf("%d jobs are named %q: give the ID that driftfront jobs shows", len(entries), name)
 	}
 	folder := entries[0].Folder()
+	if forget && !folder.Held() {
+		return folder.Remove()
+	} else if forget {
+		return fmt.Errorf("--forget: the job %s runs on this machine: stop it instead", entries[0].ID)
+	}
 	err = folder.RequestStop()
 	if err == nil {
 		err = registry.Await(cmd.Context(), func() bool { return !folder.Held() })
@@ -141,10 +150,13 @@ func stopJob(cmd *cobra.Command, name string) error {
 	if at.IsFolder() && !filepath.IsAbs(at.Address) {
 		at.Address = filepath.Join(e.Dir, at.Address)
 	}
-	if err := stopOnCluster(cmd, e.Name, at); err != nil {
-		return err
+	stopped := stopOnCluster(cmd, e.Name, at)
+	if job, err := cluster.ParseFlink(e.Master).Find(cmd.Context(), e.Run); err != nil {
+		return failed(fmt.Errorf("%w\nIf the cluster is gone for good: driftfront stop %s --forget", err, e.ID))
+	} else if !job.Over() {
+		return stopped
 	}
-	return folder.Remove()
+	return errors.Join(stopped, folder.Remove())
 }
 
 func stopOnCluster(cmd *cobra.Command, name string, at store.Location) error {

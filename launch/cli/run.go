@@ -117,7 +117,10 @@ func (l launch) run(ctx context.Context, summary io.Writer) (err error) {
 		return failed(err)
 	}
 	runner, err := l.runner.open(ctx, l.display.note)
-	if err != nil {
+	if err != nil && ctx.Err() != nil {
+		l.display.note("stopped before the job began")
+		return nil
+	} else if err != nil {
 		return failed(err)
 	}
 	defer runner.Close()

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/robfig/cron/v3"
+
 	"github.com/driftfront/driftfront/internal/outline"
 	"github.com/driftfront/driftfront/internal/settings"
 )
@@ -38,10 +40,10 @@ type pod struct {
 // mount is a file under a key of a ConfigMap or a Secret.
 type mount struct{ Key, Path, Content string }
 
-var cronSchedule = regexp.MustCompile(`^(@(yearly|annually|monthly|weekly|daily|midnight|hourly)|[\w*?,/-]+( +[\w*?,/-]+){4})$`)
-
 func cronJob(p *plan) ([]File, error) {
-	if p.Schedule = cmp.Or(p.Schedule, "*/15 * * * *"); !cronSchedule.MatchString(p.Schedule) {
+	p.Schedule = cmp.Or(p.Schedule, "*/15 * * * *")
+	// This is Kubernetes' own parser. A CronJob takes no time zone there, which would have an equals sign.
+	if _, err := cron.ParseStandard(strings.ReplaceAll(p.Schedule, "=", "!")); err != nil {
 		return nil, fmt.Errorf("--schedule: expected cron's five fields, such as \"*/15 * * * *\", or @hourly, got %q", p.Schedule)
 	}
 	return p.manifest("cronjob", "driftfront:local")

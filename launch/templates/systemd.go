@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"os/user"
 	"path/filepath"
 	"regexp"
@@ -17,8 +18,14 @@ var (
 	notInBinary = regexp.MustCompile(`["'\\$\x00-\x1f\x7f]`)
 )
 
+// refusedBySystemd is false on a machine without systemd.
+func refusedBySystemd(schedule string) bool {
+	_, refused := errors.AsType[*exec.ExitError](exec.Command("systemd-analyze", "calendar", "--", schedule).Run())
+	return refused
+}
+
 func systemd(p *plan) ([]File, error) {
-	if p.Schedule = cmp.Or(p.Schedule, "*:0/15"); !calendar.MatchString(p.Schedule) || len(strings.Fields(p.Schedule)) > 4 {
+	if p.Schedule = cmp.Or(p.Schedule, "*:0/15"); !calendar.MatchString(p.Schedule) || len(strings.Fields(p.Schedule)) > 4 || refusedBySystemd(p.Schedule) {
 		return nil, fmt.Errorf("--schedule: expected a calendar event of systemd's, such as *:0/15 or hourly, got %q", p.Schedule)
 	}
 	self, errSelf := os.Executable()

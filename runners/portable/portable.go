@@ -3,18 +3,24 @@
 package portable
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"net"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/driftfront/driftfront/internal/cluster"
 	"github.com/driftfront/driftfront/internal/control"
 	"github.com/driftfront/driftfront/internal/engine"
+	"github.com/driftfront/driftfront/internal/loopback"
 	"github.com/driftfront/driftfront/internal/meter"
 	"github.com/driftfront/driftfront/internal/store"
 	"github.com/driftfront/driftfront/internal/submit"
@@ -78,6 +84,9 @@ func (c Config) Validate() error {
 	if _, _, err := net.SplitHostPort(c.Endpoint); c.Endpoint != "" && err != nil {
 		return fmt.Errorf("the endpoint %q is not HOST:PORT", c.Endpoint)
 	}
+	if c.Engine == Spark && strings.Contains(c.Master, ":") && !strings.Contains(c.Master, "://") {
+		return fmt.Errorf("the master %q is not a URL such as spark://HOST:7077", c.Master)
+	}
 	if _, named := c.Options["job_name"]; named {
 		return errors.New("the option job_name is driftfront's, which finds its jobs by it: give the job file a name instead")
 	}
@@ -103,8 +112,8 @@ func Open(ctx context.Context, cfg Config) (_ *Runner, err error) {
 		r.flink, start = cluster.ParseFlink(cfg.Master), engine.Flink
 		cfg.Master = string(r.flink)
 	}
-	if err == nil && r.flink != "" {
-		_, err = r.flink.Jobs(ctx)
+	if err == nil {
+		err = r.reach(ctx)
 	}
 	if err == nil && cfg.ArtifactsDir != "" {
 		cfg.ArtifactsDir, err = filepath.Abs(cfg.ArtifactsDir)
@@ -119,6 +128,34 @@ func Open(ctx context.Context, cfg Config) (_ *Runner, err error) {
 		r.cfg.Endpoint = r.local.Address
 	}
 	return r, nil
+}
+
+// reach tries the addresses, whose faults Java reports late and without naming them.
+func (r *Runner) reach(ctx context.Context) error {
+	answers := func(address string) bool {
+		conn, err := (&net.Dialer{Timeout: 5 * time.Second}).DialContext(ctx, "tcp", address)
+		return err == nil && conn.Close() == nil
+	}
+	warnf := func(format string, args ...any) {
+		if r.cfg.Progress != nil {
+			r.cfg.Progress(fmt.Sprintf(format, args...))
+		}
+	}
+	if masters, ok := strings.CutPrefix(r.cfg.Master, "spark://"); ok && r.cfg.Endpoint == "" && !slices.ContainsFunc(strings.Split(masters, ","), answers) {
+		return fmt.Errorf("no Spark master answers at %s", r.cfg.Master)
+	}
+	here := func(address string) bool { host, _, _ := net.SplitHostPort(address); return loopback.Is(host) }
+	if r.cfg.Workers == External && here(r.env.Config) && (r.cfg.Master+r.cfg.Endpoint == "" || here(string(r.flink))) && !answers(r.env.Config) {
+		warnf("no worker pool answers at %s: the engine needs driftfront worker-pool there", r.env.Config)
+	}
+	if r.flink == "" {
+		return nil
+	}
+	free, err := r.flink.FreeSlots(ctx)
+	if needed, _ := strconv.Atoi(cmp.Or(r.cfg.Options["parallelism"], "1")); err == nil && free < needed {
+		warnf("the cluster has %d free slots, and the job waits until it has %d", free, needed)
+	}
+	return err
 }
 
 // Close stops the job server, if Open started it.
