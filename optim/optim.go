@@ -61,6 +61,8 @@ type Budget struct {
 	// Expired reports that time is up; nil sets no limit. It may be called
 	// from several goroutines.
 	Expired func() bool
+	// Spare asks the optimizer to leave one of its threads unused, if it has several.
+	Spare bool
 }
 
 // Progress describes an optimizer after a Step.

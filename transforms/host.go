@@ -3,6 +3,7 @@ package transforms
 import (
 	"cmp"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/driftfront/driftfront/internal/control"
@@ -22,6 +23,8 @@ const (
 	maxLag = 32
 	// Saving a shard may take a twentieth of the time.
 	savingShare = 20
+	// closePatience lets an interrupted search end.
+	closePatience = 50 * time.Millisecond
 )
 
 // host is a shard on a worker, with what the shard needs from the job.
@@ -36,8 +39,12 @@ type host struct {
 	out   outputs
 	meter *meter.Stage
 	// pace is nil unless the shard can ask for ticks.
-	pace       *control.Pace
-	leastDelay time.Duration
+	pace *control.Pace
+
+	cores    *cores
+	wanted   atomic.Int32 // bundles that wait for mu
+	takings  int          // how often a bundle has taken mu
+	searched time.Time
 
 	baseBytes, logBytes int
 	worked, rebaseCost  time.Duration
@@ -45,6 +52,7 @@ type host struct {
 	stored         snapshot.Shard // if saves
 	saves, commits bool
 	snapshots      int64
+	saving         chan saved // nil unless one is being written
 	savedRevision  int64
 	nextSnapshot   time.Time
 }
@@ -64,6 +72,9 @@ func (h *host) start(job *control.Job, fn *optimizeFn, index int, lastEpoch int6
 	if h.cfg, err = settings.Unpack[OptimizeConfig](fn.Config); err != nil {
 		return err
 	}
+	if h.cores == nil {
+		h.cores = coresOf(job, fn.Name, cmp.Or(h.cfg.Threads, control.Cores))
+	}
 	if fn.Ticks && job.Local {
 		h.pace = job.Pace(fn.Name, fn.Shards)
 		h.pace.Restart(index)
@@ -77,9 +88,9 @@ func (h *host) start(job *control.Job, fn *optimizeFn, index int, lastEpoch int6
 	if fn.Islands {
 		cfg = h.cfg.island(index+1, fn.Inputs)
 	}
-	saved, err := shard.Load(base)
-	if saved == nil {
-		saved, err = latestSnapshot(job, h.cfg.location(), cfg.Index, func(string, ...any) {}) // the launcher has warned
+	from, err := shard.Load(base)
+	if from == nil {
+		from, err = latestSnapshot(job, h.cfg.location(), cfg.Index, func(string, ...any) {}) // the launcher has warned
 	}
 	if err != nil {
 		return err
@@ -87,12 +98,12 @@ func (h *host) start(job *control.Job, fn *optimizeFn, index int, lastEpoch int6
 	if h.mark.Epoch, err = h.nextEpoch(max(lastEpoch, h.mark.Epoch)); err != nil {
 		return err
 	}
-	if h.shard, err = shard.New(cfg, h, h.mark.Epoch, saved); err != nil {
+	if h.shard, err = shard.New(cfg, h, h.mark.Epoch, from); err != nil {
 		return err
 	}
 	h.savedRevision, h.snapshots = 0, 0
 	job.Ending().Expect(h.id.String(), h.mark.Epoch)
-	for key, p := range cmp.Or(saved, &shard.State{}).Problems {
+	for key, p := range cmp.Or(from, &shard.State{}).Problems {
 		h.meter.Restored(key, p.Counters.Applied)
 	}
 	for _, element := range log {
@@ -133,24 +144,13 @@ func (h *host) nextEpoch(last int64) (int64, error) {
 	}
 }
 
-// takeTick reports whether a tick is fresh. Unpaced ticks queue up behind a
-// slice; their least delay so far stands for the offset between the clocks.
-func (h *host) takeTick(made time.Time) bool {
-	if h.pace != nil {
-		h.pace.Received(h.index)
-		return true
-	}
-	delay := time.Since(made)
-	if h.leastDelay == 0 || delay < h.leastDelay {
-		h.leastDelay = delay
-	}
-	return delay-h.leastDelay < 2*tickPeriod
-}
-
 // take gives the shard an element, and a turn.
 func (h *host) take(element []byte) error {
-	made, tick := tickTime(element)
-	if tick && !h.takeTick(made) || h.shard.Done() {
+	tick := isTick(element)
+	if tick && h.pace != nil {
+		h.pace.Received(h.index)
+	}
+	if h.shard.Done() {
 		return nil
 	}
 	if !tick {
@@ -158,7 +158,10 @@ func (h *host) take(element []byte) error {
 			return err
 		}
 	}
-	turn := shard.Turn{Tick: tick}
+	if h.shard.Streaming() {
+		return nil // until the bundle ends
+	}
+	var turn shard.Turn
 	if h.pace != nil {
 		// The next tick travels while this turn runs.
 		h.pace.Want(h.index, h.shard.Wake())
@@ -166,6 +169,10 @@ func (h *host) take(element []byte) error {
 			turn.Limit = time.Millisecond
 		}
 	}
+	return h.work(turn)
+}
+
+func (h *host) work(turn shard.Turn) error {
 	start := time.Now()
 	if err := h.shard.Work(turn); err != nil {
 		return err
@@ -183,37 +190,12 @@ func (h *host) take(element []byte) error {
 		return nil
 	}
 	wake := h.shard.Wake()
-	if h.unsaved() && (wake.IsZero() || h.nextSnapshot.Before(wake)) {
-		wake = h.nextSnapshot
+	if due := h.snapshotDue(); !due.IsZero() && (wake.IsZero() || due.Before(wake)) {
+		wake = due
 	}
 	if h.pace.Want(h.index, wake); h.shard.Done() {
 		h.pace.Done(h.index)
 	}
-	return nil
-}
-
-func (h *host) unsaved() bool { return h.saves && h.shard.Revision() != h.savedRevision }
-
-// snapshot saves the shard if that is due.
-func (h *host) snapshot() error {
-	start := time.Now()
-	if !h.unsaved() || start.Before(h.nextSnapshot) && !h.shard.Done() {
-		return nil
-	}
-	state, err := h.shard.Save(shard.SaveOptions{Algorithm: true})
-	if err != nil {
-		return err
-	}
-	h.snapshots++
-	name, err := h.stored.Stage(h.job.Aborted(), h.mark.Epoch, h.snapshots, state)
-	if err != nil {
-		return err
-	}
-	h.savedRevision, h.nextSnapshot = h.shard.Revision(), start.Add(max(h.cfg.SnapshotEvery, savingShare*time.Since(start)))
-	if !h.commits {
-		return h.stored.Commit(h.job.Aborted(), name)
-	}
-	h.out.checkpoint(checkpoint{Shard: h.index, Name: name, Epoch: h.mark.Epoch, Number: h.snapshots, Needs: h.sequences()})
 	return nil
 }
 
@@ -238,14 +220,19 @@ func (h *host) closeShard() error {
 	if h.shard == nil {
 		return nil
 	}
-	defer func() { h.shard = nil }()
+	if h.saving != nil {
+		<-h.saving // it is of a state that is given up
+	}
+	defer func() { h.shard, h.saving = nil, nil }()
 	return h.shard.Close()
 }
 
 // Close leaves a shard alone that is still at work: the job has failed then.
 func (h *host) Close() error {
-	if !h.mu.TryLock() {
-		return nil
+	for late := time.Now().Add(closePatience); !h.mu.TryLock(); time.Sleep(time.Millisecond) {
+		if time.Now().After(late) {
+			return nil
+		}
 	}
 	defer h.mu.Unlock()
 	return h.closeShard()

@@ -12,7 +12,6 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/state"
 
 	"github.com/driftfront/driftfront/internal/control"
-	"github.com/driftfront/driftfront/internal/meter"
 	"github.com/driftfront/driftfront/schemas"
 	"github.com/driftfront/driftfront/transforms/internal/shard"
 )
@@ -46,6 +45,7 @@ type optimizeFn struct {
 	Log  state.Bag[[]byte]
 
 	tokens map[int]string // of the shards that this bundle has attached to
+	hosts  map[int]*host  // that it has brought something
 }
 
 // mark changes with every bundle. If the worker's shard has another, Beam has
@@ -71,29 +71,50 @@ type outputs struct {
 }
 
 func (fn *optimizeFn) StartBundle(func(schemas.Result), func(schemas.Rejections), func(checkpoint), func(int, []byte)) {
-	fn.tokens = map[int]string{}
+	fn.tokens, fn.hosts = map[int]string{}, map[int]*host{}
 }
 
-func (fn *optimizeFn) ProcessElement(ctx context.Context, sp state.Provider, index int, element []byte,
+func (fn *optimizeFn) ProcessElement(sp state.Provider, index int, element []byte,
 	result func(schemas.Result), rejections func(schemas.Rejections), staged func(checkpoint), offer func(int, []byte),
 ) error {
 	job := control.Find(fn.Job)
 	h := control.Part[host](job, consumer{fn.Name, index})
-	if !fn.Islands {
-		defer meter.Of(job).Stage(fn.Name, index).Report(ctx)
-	}
-	h.mu.Lock()
+	h.lock()
 	defer h.mu.Unlock()
 	if token, attached := fn.tokens[index]; attached && token != h.mark.Token {
 		return errors.New("the runner has given the shard to a later bundle")
 	}
-	h.out = outputs{result, rejections, staged, offer}
+	h.out, fn.hosts[index] = outputs{result, rejections, staged, offer}, h
 
 	err := fn.process(sp, job, h, index, element)
 	if err == nil || errors.As(err, &runnerFault{}) {
 		return err
 	}
 	return job.Fail(fmt.Errorf("%s: %w", fn.Name, err))
+}
+
+func (fn *optimizeFn) FinishBundle(ctx context.Context,
+	result func(schemas.Result), rejections func(schemas.Rejections), staged func(checkpoint), offer func(int, []byte),
+) error {
+	for index, h := range fn.hosts {
+		if err := fn.finish(ctx, h, index, outputs{result, rejections, staged, offer}); err != nil {
+			return h.job.Fail(fmt.Errorf("%s: %w", fn.Name, err))
+		}
+	}
+	return nil
+}
+
+func (fn *optimizeFn) finish(ctx context.Context, h *host, index int, out outputs) error {
+	h.lock()
+	defer h.mu.Unlock()
+	if h.shard == nil || fn.tokens[index] != h.mark.Token {
+		return nil
+	}
+	if !fn.Islands {
+		defer h.meter.Report(ctx)
+	}
+	h.out = out
+	return h.endBundle()
 }
 
 // runnerFault is a failure to reach Beam's state. It fails the bundle but not the
@@ -122,7 +143,7 @@ func (fn *optimizeFn) process(sp state.Provider, job *control.Job, h *host, inde
 	if err != nil || job.NeverRestores {
 		return err
 	}
-	if _, tick := tickTime(element); !tick {
+	if !isTick(element) {
 		h.logBytes += len(element)
 		if err := fn.Log.Add(sp, element); err != nil {
 			return ofRunner(err)

@@ -151,7 +151,7 @@ func TestARolledBackBundleRebuildsTheShardFromBeamsState(t *testing.T) {
 	bundle := func(m *memory, i int) {
 		_, encoded := step(i, "")
 		fn.StartBundle(nil, nil, nil, nil)
-		if err := fn.ProcessElement(t.Context(), m, 0, encoded, func(r schemas.Result) {
+		if err := fn.ProcessElement(m, 0, encoded, func(r schemas.Result) {
 			got, epochs = append(got, summarize(r)), append(epochs, r.Epoch)
 		}, func(schemas.Rejections) {}, nil, nil); err != nil {
 			t.Fatal(err)

@@ -2,7 +2,6 @@ package transforms
 
 import (
 	"context"
-	"encoding/binary"
 	"reflect"
 	"time"
 
@@ -19,18 +18,12 @@ func init() {
 }
 
 // tickPeriod paces a live shard that runs in another process than its launcher.
-const tickPeriod = 20 * time.Millisecond
+const tickPeriod = 50 * time.Millisecond
 
-// A tick is a zero byte, which no batch starts with, and the time it was made.
-func newTick() []byte { return binary.AppendVarint([]byte{0}, time.Now().UnixNano()) }
+// A tick is a zero byte, which no batch starts with.
+func newTick() []byte { return []byte{0} }
 
-func tickTime(element []byte) (made time.Time, ok bool) {
-	if len(element) == 0 || element[0] != 0 {
-		return made, false
-	}
-	nanos, _ := binary.Varint(element[1:])
-	return time.Unix(0, nanos), true
-}
+func isTick(element []byte) bool { return len(element) > 0 && element[0] == 0 }
 
 // tickFn gives the shards their turns. Beam's timers cannot: input starves the
 // processing-time ones, and the event-time ones need a moving watermark.

@@ -50,13 +50,15 @@ func (p *Pace) update(shard int, change func(*pacedShard)) {
 // Want asks for the shard's next tick at a time, or for none if it is zero.
 func (p *Pace) Want(shard int, at time.Time) { p.update(shard, func(s *pacedShard) { s.due = at }) }
 
-// Restart forgets the shard's past: the runner has rolled it back.
+// Restart forgets the shard's past: the runner has rolled it back. A Want must follow.
 func (p *Pace) Restart(shard int) {
-	p.update(shard, func(s *pacedShard) { *s = pacedShard{due: time.Now()} })
+	p.update(shard, func(s *pacedShard) { *s = pacedShard{} })
 }
 
-// Received reports that the shard has got its tick.
-func (p *Pace) Received(shard int) { p.update(shard, func(s *pacedShard) { s.sent = time.Time{} }) }
+// Received reports that the shard has got its tick, and wants no other until it says so.
+func (p *Pace) Received(shard int) {
+	p.update(shard, func(s *pacedShard) { *s = pacedShard{done: s.done} })
+}
 
 // Done reports that the shard has ended.
 func (p *Pace) Done(shard int) { p.update(shard, func(s *pacedShard) { s.done = true }) }

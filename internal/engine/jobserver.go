@@ -50,6 +50,8 @@ func Spark(ctx context.Context, master string, opts Options) (*Engine, error) {
 func (e *Engine) jobServer(ctx context.Context, flags []string, mainClass string, args ...string) error {
 	args = append(args, "--job-host=127.0.0.1", fmt.Sprint("--job-port=", e.Port), "--artifact-port=0", "--expansion-port=-1",
 		"--artifacts-dir="+cmp.Or(e.Artifacts, filepath.Join(e.Dir, "artifacts")))
+	// The optimizing compiler would take a core for minutes, from jobs whose work is in Go.
+	flags = append(flags, "-XX:TieredStopAtLevel=1")
 	if err := e.spawn("job-server", flags, mainClass, args...); err != nil {
 		return err
 	}

@@ -22,6 +22,7 @@ type session struct {
 	taken    []schemas.Batch
 	ended    bool
 	lastEmit time.Time
+	gather   time.Duration
 }
 
 // cursor is what a Restriction remembers.
@@ -36,6 +37,9 @@ func (fn *readFn) open(job *control.Job, rest Restriction) (*session, error) {
 		return nil, err
 	}
 	s := &session{token: rest.Token, cursor: cursor{Points: map[int]resume.Point{}}}
+	if s.gather = gatherForState; job.NeverRestores {
+		s.gather = gather
+	}
 	if len(rest.Cursor) > 0 {
 		if err := json.Unmarshal(rest.Cursor, &s.cursor); err != nil {
 			return nil, err
@@ -63,7 +67,7 @@ func (s *session) await(patience time.Duration) {
 		select {
 		case b, ok := <-s.out.batches:
 			take(b, ok)
-			time.Sleep(gather - time.Since(s.lastEmit))
+			time.Sleep(s.gather - time.Since(s.lastEmit))
 		case <-time.After(patience):
 		}
 	}

@@ -86,7 +86,8 @@ type readFn struct {
 
 // gather is the least time between two calls' outputs. It keeps a steady
 // trickle from costing a bundle for each record.
-const gather = 10 * time.Millisecond
+// Where a runner keeps state, each batch costs a call to it.
+const gather, gatherForState = 10 * time.Millisecond, 30 * time.Millisecond
 
 func (fn *readFn) ProcessElement(ctx context.Context, t *Tracker, _ []byte, emit func([]byte)) (sdf.ProcessContinuation, error) {
 	job, rest := control.Find(fn.Job), t.GetRestriction().(Restriction)

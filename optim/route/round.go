@@ -51,7 +51,11 @@ func (s *search) round(p *plan, expired func() bool) bool {
 		}
 	}
 	var helpers sync.WaitGroup
-	for _, w := range s.workers[1:] {
+	others := s.workers[1:]
+	if s.spare && len(others) > 0 {
+		others = others[1:]
+	}
+	for _, w := range others {
 		helpers.Go(func() { work(w) })
 	}
 	work(s.workers[0])

@@ -15,6 +15,7 @@ type search struct {
 	problem    *Problem
 	seed       uint64
 	workers    []*worker
+	spare      bool         // one worker rests
 	exhaustive bool         // the problem is small enough to try every tour
 	noTour     *noTourError // set while there provably is no tour
 
@@ -133,6 +134,7 @@ func (s *search) Step(budget optim.Budget) (optim.Progress, error) {
 	}
 	counted, left := budget.Evaluations > 0, budget.Evaluations-s.excess
 	improved := false
+	s.spare = budget.Spare
 	for (!counted || left > 0) && !s.exact() && !expired() {
 		done := s.evaluations
 		improved = s.round(s.plan(), expired) || improved

@@ -9,10 +9,12 @@ const (
 	// changeGap is the least time between two versions. Changes that come
 	// faster are coalesced.
 	changeGap = 15 * time.Millisecond
-	// A version may cost a fifth of the time, so that the search goes on.
-	changeShare = 5
+	// A version may cost a third of the time, so that the search goes on.
+	changeShare = 3
 	// filePatience is how long the start of a file waits for its end.
 	filePatience = 500 * time.Millisecond
+	// Patrol is how often a shard that searches wants a turn, to publish what it has found.
+	Patrol = 100 * time.Millisecond
 	// rest is how long a converged problem waits between slices.
 	rest = 3 * time.Second
 )
@@ -20,6 +22,8 @@ const (
 // pace is when a live problem may next do each thing.
 type pace struct {
 	nextChange, nextPublish, nextSearch time.Time
+	// Until busyUntil more changes are likely, and the search leaves them a core.
+	busyUntil time.Time
 	// unpublished says that the front or its positions have moved.
 	unpublished bool
 }
@@ -50,7 +54,7 @@ func (s *Shard) workLive(tick bool) error {
 		}
 	}
 	if tick {
-		if err := s.searchLive(); err != nil {
+		if _, err := s.Search(nil); err != nil {
 			return err
 		}
 	}
@@ -70,6 +74,9 @@ func (s *Shard) workLive(tick bool) error {
 				return err
 			}
 			p.nextSearch = time.Time{}
+			if start.Sub(p.nextChange) < Patrol {
+				p.busyUntil = start.Add(Patrol)
+			}
 		} else if p.Ahead || !p.unpublished || start.Before(p.nextPublish) {
 			continue
 		}
@@ -85,8 +92,9 @@ func (s *Shard) workLive(tick bool) error {
 	return nil
 }
 
-// searchLive gives one slice to the next problem that is not resting.
-func (s *Shard) searchLive() error {
+// Search gives one slice to the next problem of a Streaming shard that is not resting,
+// and reports whether there was one. interrupted may be nil.
+func (s *Shard) Search(interrupted func() bool) (bool, error) {
 	for range s.problems {
 		p := s.problems[s.nextInLine]
 		s.nextInLine = (s.nextInLine + 1) % len(s.problems)
@@ -94,14 +102,14 @@ func (s *Shard) searchLive() error {
 			continue
 		}
 		merged := s.merge(p)
-		_, err := s.search(p, Budget{Time: slice})
+		_, err := s.search(p, Budget{Time: slice}, interrupted)
 		p.unpublished = p.unpublished || merged || p.Progress.Improved || p.sequence == 0
 		if p.Progress.Converged {
 			p.nextSearch = s.host.Now().Add(rest)
 		}
-		return err
+		return true, err
 	}
-	return nil
+	return false, nil
 }
 
 func (s *Shard) wakeLive(now time.Time) time.Time {
@@ -115,8 +123,10 @@ func (s *Shard) wakeLive(now time.Time) time.Time {
 		sooner(now.Add(slice))
 	}
 	for _, p := range s.problems {
-		if sooner(p.nextSearch); s.offered(p) {
-			sooner(now)
+		if patrol := now.Add(Patrol); p.nextSearch.Before(patrol) || s.offered(p) {
+			sooner(patrol)
+		} else {
+			sooner(p.nextSearch)
 		}
 		switch {
 		case s.resultsBehind(p):

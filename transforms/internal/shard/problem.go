@@ -94,10 +94,13 @@ func (p *problem) accept(c *Change) error {
 	return nil
 }
 
-// inOrder lists changes by stamp. Those of one message share it, and are told
+func listed(bySlot map[optim.Slot]*Change) []*Change {
+	return slices.AppendSeq(make([]*Change, 0, len(bySlot)), maps.Values(bySlot))
+}
+
+// inOrder sorts changes by stamp. Those of one message share it, and are told
 // apart by their bytes.
-func inOrder(bySlot map[optim.Slot]*Change) []*Change {
-	list := slices.AppendSeq(make([]*Change, 0, len(bySlot)), maps.Values(bySlot))
+func inOrder(list []*Change) []*Change {
 	slices.SortFunc(list, func(a, b *Change) int {
 		if order := a.Stamp.compare(b.Stamp); order != 0 {
 			return order
@@ -110,7 +113,7 @@ func inOrder(bySlot map[optim.Slot]*Change) []*Change {
 // passOn gives the optimizer the waiting changes, and then any others.
 func (p *problem) passOn(then ...*Change) error {
 	var batch []optim.Change
-	for _, c := range append(inOrder(p.waiting), then...) {
+	for _, c := range append(inOrder(listed(p.waiting)), then...) {
 		batch, c.decoded = append(batch, c.decoded), nil
 	}
 	maps.Copy(p.winners, p.waiting)
@@ -135,12 +138,12 @@ func (s *Shard) apply(p *problem) error {
 }
 
 // search gives the optimizer a budget, and returns the time it took.
-func (s *Shard) search(p *problem, budget Budget) (time.Duration, error) {
+func (s *Shard) search(p *problem, budget Budget, interrupted func() bool) (time.Duration, error) {
 	start := s.host.Now()
-	step := optim.Budget{Evaluations: budget.Evaluations}
+	step := optim.Budget{Evaluations: budget.Evaluations, Spare: start.Before(p.busyUntil)}
 	if budget.Evaluations == 0 {
 		end := start.Add(budget.Time)
-		step.Expired = func() bool { return !s.host.Now().Before(end) }
+		step.Expired = func() bool { return !s.host.Now().Before(end) || interrupted != nil && interrupted() }
 	}
 	progress, err := p.optimizer.Step(step)
 	took := s.host.Now().Sub(start)

@@ -151,7 +151,7 @@ func (s *Shard) Work(turn Turn) (err error) {
 	switch {
 	case s.done:
 		return nil
-	case s.cfg.Mode == Live && !s.inbox.complete():
+	case s.Streaming():
 		err = s.workLive(turn.Tick)
 	default:
 		err = s.workInSteps(turn.Limit)
@@ -168,7 +168,7 @@ func (s *Shard) Wake() time.Time {
 	switch now := s.host.Now(); {
 	case s.done:
 		return time.Time{}
-	case s.cfg.Mode == Live && !s.inbox.complete():
+	case s.Streaming():
 		return s.wakeLive(now)
 	case s.behind():
 		return now.Add(slice)
@@ -180,6 +180,9 @@ func (s *Shard) Wake() time.Time {
 		return time.Time{}
 	}
 }
+
+// Streaming reports that the shard is live, and its input has not ended.
+func (s *Shard) Streaming() bool { return !s.done && s.cfg.Mode == Live && !s.inbox.complete() }
 
 // Done reports that every input has ended and the last results are published.
 func (s *Shard) Done() bool { return s.done }

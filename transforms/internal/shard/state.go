@@ -50,22 +50,31 @@ type SaveOptions struct {
 
 // Save encodes the shard's State.
 func (s *Shard) Save(opts SaveOptions) ([]byte, error) {
-	state := State{
+	state, err := s.Capture(opts)
+	if err != nil {
+		return nil, err
+	}
+	return state.Encode()
+}
+
+// Capture returns a State that the shard's further work leaves as it is.
+func (s *Shard) Capture(opts SaveOptions) (*State, error) {
+	state := &State{
 		Identity: s.cfg.Identity, Settings: s.cfg.Settings, Shards: s.cfg.Shards,
 		Problems: map[string]ProblemState{}, StepOpen: s.stepOpen, StepTime: s.stepTime,
 	}
 	for _, p := range s.inbox.partitions {
 		if p.known {
-			state.Places = append(state.Places, p.Place)
+			state.Places = append(state.Places, Place{p.Source, p.Partition, p.Clone()})
 		}
 	}
 	if opts.Inbox {
-		state.Unconsumed, state.Offers = s.inbox.unconsumed(), s.offers
+		state.Unconsumed, state.Offers = s.inbox.unconsumed(), slices.Clone(s.offers)
 	}
 	for _, p := range s.problems {
 		saved := ProblemState{
 			Counters: p.Counters, Positions: p.positions,
-			Structure: p.structure, Winners: inOrder(p.winners), Waiting: inOrder(p.waiting),
+			Structure: p.structure, Winners: listed(p.winners), Waiting: listed(p.waiting),
 		}
 		if one := p.optimizer.Front(1).Variables; len(one) > 0 {
 			saved.Solutions = p.optimizer.Front(max(s.cfg.FrontSize, 100, storedVariables/max(len(one[0]), 1))).Variables
@@ -78,11 +87,15 @@ func (s *Shard) Save(opts SaveOptions) ([]byte, error) {
 		}
 		state.Problems[p.key] = saved
 	}
-	return state.Encode()
+	return state, nil
 }
 
 // Encode returns what Load reads.
 func (st *State) Encode() ([]byte, error) {
+	for _, p := range st.Problems {
+		inOrder(p.Winners)
+		inOrder(p.Waiting)
+	}
 	var b bytes.Buffer
 	err := gob.NewEncoder(&b).Encode(st)
 	return b.Bytes(), err

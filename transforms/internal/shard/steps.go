@@ -92,12 +92,12 @@ func (s *Shard) settle(p *problem) error {
 	var err error
 	switch {
 	case s.host.Stopping() && !s.ordered():
-		_, err = s.search(p, Budget{Time: min(2*slice, lastSearch/time.Duration(len(s.problems)))})
+		_, err = s.search(p, Budget{Time: min(2*slice, lastSearch/time.Duration(len(s.problems)))}, nil)
 		p.Left = Budget{}
 	case p.Left.Evaluations > 0:
 		p.chunk = min(max(p.chunk, 1), s.cfg.Settle.Evaluations+1)
 		n := min(p.chunk, p.Left.Evaluations)
-		took, err = s.search(p, Budget{Evaluations: n})
+		took, err = s.search(p, Budget{Evaluations: n}, nil)
 		p.Left.Evaluations -= n
 		if took < slice/2 && n == p.chunk {
 			p.chunk *= 2
@@ -106,7 +106,7 @@ func (s *Shard) settle(p *problem) error {
 		}
 	case p.Left.Time > 0:
 		span := min(p.Left.Time, 5*slice)
-		took, err = s.search(p, Budget{Time: span})
+		took, err = s.search(p, Budget{Time: span}, nil)
 		p.Left.Time = max(0, p.Left.Time-max(span, took)) // an exact front returns early
 	}
 	if err == nil && p.Left == (Budget{}) && !s.awaitsIslands(p) {
