@@ -55,9 +55,9 @@ func (p *Pace) Restart(shard int) {
 	p.update(shard, func(s *pacedShard) { *s = pacedShard{} })
 }
 
-// Received reports that the shard has got its tick, and wants no other until it says so.
+// Received reports that the shard has got its tick, and will say when it wants the next.
 func (p *Pace) Received(shard int) {
-	p.update(shard, func(s *pacedShard) { *s = pacedShard{done: s.done} })
+	p.update(shard, func(s *pacedShard) { s.sent, s.due = time.Time{}, time.Now().Add(tickLost) })
 }
 
 // Done reports that the shard has ended.

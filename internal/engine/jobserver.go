@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"runtime"
 )
 
 var (
@@ -43,7 +44,9 @@ func Flink(ctx context.Context, master string, opts Options) (*Engine, error) {
 func Spark(ctx context.Context, master string, opts Options) (*Engine, error) {
 	return start(ctx, sparkJobServer, opts, func(e *Engine) error {
 		flags := []string{"-Dspark.ui.enabled=false", "-Dspark.driver.bindAddress=127.0.0.1", "-Dspark.driver.host=127.0.0.1"}
-		return e.jobServer(ctx, flags, "org.apache.beam.runners.spark.SparkJobServerDriver", "--spark-master-url="+cmp.Or(master, "local[*]"))
+		// Beam takes local[*] for a cluster, and copies all its jars for each job.
+		local := fmt.Sprintf("local[%d]", runtime.NumCPU())
+		return e.jobServer(ctx, flags, "org.apache.beam.runners.spark.SparkJobServerDriver", "--spark-master-url="+cmp.Or(master, local))
 	})
 }
 
