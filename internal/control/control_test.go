@@ -58,6 +58,10 @@ func TestAShardHasOneTickAtMost(t *testing.T) {
 	}
 	p.Received(0)
 	p.Received(1)
+	if early := next(); early != nil {
+		t.Fatalf("%v got a tick before the end of their turns", early)
+	}
+	p.Want(1, time.Now())
 	if p.Want(0, time.Now().Add(time.Hour)); !slices.Equal(next(), []int{1}) {
 		t.Fatal("a resting shard got a tick, or a busy one none")
 	}
