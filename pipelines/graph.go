@@ -112,6 +112,9 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && a == b
 }
 
+// RejectedFile returns the job's file of rejected records, or "".
+func (j *Job) RejectedFile() string { return j.rejected }
+
 // Writes reports whether the job writes to a path; "-" is standard output.
 func (j *Job) Writes(path string) bool {
 	return slices.ContainsFunc(j.nodes, func(n *node) bool {

@@ -26,6 +26,7 @@ const (
 	eventLongitude
 	eventService
 	eventFactor
+	eventServiceMinutes
 )
 
 // FirstNumber is the column from which on all hold numbers.
@@ -33,16 +34,17 @@ const FirstNumber = eventLatitude
 
 // Columns are the fields of an event.
 var Columns = text.Columns{
-	eventName:      {Name: "event"},
-	eventStop:      {Name: "stop", Aliases: []string{"name"}, Optional: true},
-	eventFrom:      {Name: "from", Optional: true},
-	eventTo:        {Name: "to", Optional: true},
-	eventBothWays:  {Name: "bothWays", Optional: true},
-	eventLegs:      {Name: "legs", Optional: true},
-	eventLatitude:  {Name: "latitude", Aliases: []string{"lat", "y"}, Optional: true},
-	eventLongitude: {Name: "longitude", Aliases: []string{"lon", "lng", "x"}, Optional: true},
-	eventService:   {Name: "serviceSeconds", Optional: true},
-	eventFactor:    {Name: "factor", Optional: true},
+	eventName:           {Name: "event"},
+	eventStop:           {Name: "stop", Aliases: []string{"name"}, Optional: true},
+	eventFrom:           {Name: "from", Optional: true},
+	eventTo:             {Name: "to", Optional: true},
+	eventBothWays:       {Name: "bothWays", Optional: true},
+	eventLegs:           {Name: "legs", Optional: true},
+	eventLatitude:       {Name: "latitude", Aliases: []string{"lat", "y"}, Optional: true},
+	eventLongitude:      {Name: "longitude", Aliases: []string{"lon", "lng", "x"}, Optional: true},
+	eventService:        {Name: "serviceSeconds", Aliases: []string{"service_s"}, Optional: true},
+	eventFactor:         {Name: "factor", Optional: true},
+	eventServiceMinutes: {Name: "serviceMinutes", Aliases: []string{"service_min"}, Optional: true},
 }
 
 // Decode reads one event, as a bare Avro datum or a JSON object.
@@ -82,7 +84,8 @@ func read(cells [][]byte, numbers *text.Numbers) (e schemas.RouteEvent, err erro
 		Event: strings.ToLower(string(cells[eventName])),
 		Stop:  string(cells[eventStop]), From: string(cells[eventFrom]), To: string(cells[eventTo]),
 	}
-	for i, field := range []**float64{&e.Latitude, &e.Longitude, &e.ServiceSeconds, &e.Factor} {
+	var minutes *float64
+	for i, field := range []**float64{&e.Latitude, &e.Longitude, &e.ServiceSeconds, &e.Factor, &minutes} {
 		if cell := cells[eventLatitude+i]; len(cell) > 0 {
 			v, err := numbers.Float(cell)
 			if err == nil && (math.IsNaN(v) || math.IsInf(v, 0)) {
@@ -93,6 +96,11 @@ func read(cells [][]byte, numbers *text.Numbers) (e schemas.RouteEvent, err erro
 			}
 			*field = &v
 		}
+	}
+	if minutes != nil && e.ServiceSeconds != nil {
+		return e, errors.New("give serviceSeconds or serviceMinutes, not both")
+	} else if minutes != nil {
+		e.ServiceSeconds = new(60 * *minutes)
 	}
 	switch strings.ToLower(string(cells[eventBothWays])) {
 	case "true", "yes", "1":

@@ -13,7 +13,7 @@ import (
 
 // The folded headers of each column, the likeliest first.
 var (
-	nameHeaders = strings.Fields("name stopname stop customername customer client locationname label title nom nombre nome naam kunde cliente " +
+	nameHeaders = strings.Fields("name stopname stop customername customer client locationname label title nom nombre nome naam kunde cliente company firma " +
 		"place site location address adresse direccion")
 	idHeaders        = strings.Fields("id stopid code ref customerid locationid")
 	latitudeHeaders  = strings.Fields("latitude lat stoplat breitengrad breite latitud latitudine breedtegraad y") //nolint:misspell // Italian
@@ -21,8 +21,9 @@ var (
 	pairHeaders      = strings.Fields("latlon latlng latlong latitudelongitude coordinates coords gps koordinaten coordonnees coordenadas")
 
 	degreesSuffix  = regexp.MustCompile(`(deg|degrees|decimal|dd|wgs84)$`)
-	serviceHeader  = regexp.MustCompile(`^(service|dwell|stop(time|duration|min)|duration|standzeit|aufenthalt)`)
-	serviceOther   = regexp.MustCompile(`^service(type|level|date|day|id|code|name|area|window)`)
+	serviceHeader  = regexp.MustCompile(`^(service|dwell|stop(time|duration|min)|duration|standzeit|aufenthalt|(ent|ab|be)?ladezeit|unload)`)
+	serviceOther   = regexp.MustCompile(`^service(typ|art|level|date|day|id|code|name|area|window)`)
+	minutesHeader  = regexp.MustCompile(`(?i)[^a-z]min(s|ute[ns]?|utos)?\W*$`)
 	beyondOneRoute = regexp.MustCompile(`window|^tw(start|end)|^(earliest|latest|deadline|demand|capacity|vehicle)`)
 )
 
@@ -82,6 +83,8 @@ func (p *Part) newStopList(header []string, numbers *text.Numbers, opts Options)
 	for _, name := range header {
 		if beyondOneRoute.MatchString(text.Fold(name)) {
 			p.warnf("%s is ignored: a plan has one vehicle, without capacity or time windows", text.Quote(name))
+		} else if l.columns.service < 0 && minutesHeader.MatchString(name) {
+			p.warnf("%s is ignored: if it is the time spent at each stop, name it service_min", text.Quote(name))
 		}
 	}
 	return l

@@ -117,6 +117,7 @@ func TestWarnings(t *testing.T) {
 		"f: latitude and longitude look swapped":                   {"f", "name,lat,lon\nA,-74,40.7\nB,-73.9,40.8\n"},
 		"f: line 4: the stop is at latitude 0":                     {"f", stops + "Inn,0,0,\n"},
 		`f: "Time window" is ignored`:                              {"f", "name,lat,lon,Time window\nA,1,2,8-10\n"},
+		`f: "Pause (min)" is ignored: if it is the time`:           {"f", "name,lat,lon,Serviceart,Pause (min)\nA,1,2,Express,5\n"},
 		`f: "service" has no unit, and is read as minutes`:         {"f", "name,lat,lon,service\nA,1,2,5\n"},
 		"f: each pair of stops is given once":                      {"km", ",A,B\nA,0,1\nB,1,0\n", "f", "time,A,B\nA,0,1\nB,,0\n"},
 		"f: 4 of the 6 legs are not given":                         {"f", "from,to,distance,time\nA,B,1,1\nB,C,1,1\n"},

@@ -113,8 +113,8 @@ func TestEventsGiveTheSamePlansWithAndWithoutRestarts(t *testing.T) {
 	}
 	want := []string{
 		"A B C =D: distance 3.00 km, time 8 min. This is the first plan.",
-		"A C B =D: distance 5.00 km, time 12 min. The road from A to B went from 2 min to 20 min; the new route saves 14 min but adds 2.00 km.",
-		"C B =D: distance 3.00 km, time 7 min. The road from A to B went from 2 min to 20 min; the new route saves 14 min but adds 2.00 km.",
+		"A C B =D: distance 5.00 km, time 12 min. The road from A to B went from 2 min to 20 min; the old route would now take 3.00 km and 26 min, and the new one saves 14 min but adds 2.00 km.",
+		"C B =D: distance 3.00 km, time 7 min. The road from A to B went from 2 min to 20 min; the old route would now take 3.00 km and 26 min, and the new one saves 14 min but adds 2.00 km.",
 		"C E B =D: distance 2.20 km, time 5 min 20 s. E was added; the other stops keep their order.",
 		": . no route exists",
 		"C B =D: distance 3.00 km, time 7 min. E was removed; the other stops keep their order.",

@@ -142,7 +142,7 @@ func (f *sendFlags) input(job *pipelines.Job, files []string) (sender.Input, err
 				return nil, err
 			}
 			if err := cfg.Validate(); err != nil {
-				return nil, fmt.Errorf("%w\nIf it is a problem's file, add --generate", errors.Unwrap(err))
+				return nil, fmt.Errorf("%w\nIf it has another kind of change, name its --format; if it is a problem's file, add --generate", errors.Unwrap(err))
 			}
 			configs = append(configs, cfg)
 		}

@@ -121,6 +121,9 @@ func (f *viewFlags) controls(ctx context.Context, log *control.Log) (*topicContr
 	if err != nil {
 		return nil, err
 	}
+	if job != nil && f.rejected == "" { // or a change that is refused would vanish
+		f.rejected = job.RejectedFile()
+	}
 	cfg, err := send.config(job)
 	if err != nil {
 		return nil, fmt.Errorf("--changes: %w", err)

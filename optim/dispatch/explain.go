@@ -74,7 +74,11 @@ func explain(p *Problem, old, now *course, objectives []float64) Plan {
 		plan.Reason = "The earlier route is the best again."
 		return plan
 	case plan.Saved != nil:
-		outcome = p.tellSavings(plan.Saved)
+		var costs []string
+		for k, v := range plan.PreviousCost {
+			costs = append(costs, p.amount(k, v))
+		}
+		outcome = "the old route would now take " + enumerate(costs, len(costs)) + ", and " + p.tellSavings(plan.Saved)
 	}
 	cause := cmp.Or(enumerate(causes, len(causes)), "the search found another balance")
 	if len(causes) == 0 && plan.Saved != nil && slices.Min(plan.Saved) >= 0 {
@@ -186,5 +190,5 @@ func (p *Problem) tellSavings(saved []float64) string {
 	if len(more) > 0 {
 		parts = append(parts, "adds "+enumerate(more, len(more)))
 	}
-	return "the new route " + cmp.Or(strings.Join(parts, " but "), "costs the same")
+	return "the new one " + cmp.Or(strings.Join(parts, " but "), "costs the same")
 }

@@ -24,7 +24,7 @@ func TestAPlanChangesOnlyForAGainAndSaysWhy(t *testing.T) {
 		// The other way would save 20 s of 480.
 		{Event{Action: Slow, From: "depot", To: "BAKERY", Factor: 1.5}, "[0 1 3 2] [0 90 300 480] v0 This is the first plan."},
 		{Event{Action: Slow, From: "Depot", To: "Bakery", Factor: 3},
-			"[0 3 1 2] [0 70 280 460] v2 The road from Depot to Bakery went from 1 min to 3 min; the new route saves 1 min 50 s."},
+			"[0 3 1 2] [0 70 280 460] v2 The road from Depot to Bakery went from 1 min to 3 min; the old route would now take 3.50 km and 9 min 30 s, and the new one saves 1 min 50 s."},
 		{Event{Action: Close, From: "Dairy", To: "Bakery"},
 			"[0 1 3 2] [0 180 390 570] v3 The road from Dairy to Bakery is closed; the old route can no longer be driven."},
 		{Event{Action: Served, Stop: "Bakery"},
