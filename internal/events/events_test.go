@@ -1,6 +1,71 @@
 package events
 
-import "testing"
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/linkedin/goavro/v2"
+
+	"github.com/driftfront/driftfront/schemas"
+)
+
+func TestAnEventIsTheSameAsJSONAndAsAnotherLibrarysAvro(t *testing.T) {
+	schema, err := os.ReadFile("../../schemas/RouteEvent.avsc")
+	if err != nil {
+		t.Fatal(err)
+	}
+	codec, err := goavro.NewCodec(string(schema))
+	if err != nil {
+		t.Fatal(err)
+	}
+	datum, err := codec.BinaryFromNative(nil, map[string]any{
+		"event": "add", "stop": "Café", "latitude": goavro.Union("double", 52.5), "longitude": goavro.Union("double", 0.0), "bothWays": true,
+		"legs": []any{map[string]any{"to": "Depot", "costs": []any{900.0, 120.0}}},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := schemas.RouteEvent{
+		Event: "add", Stop: "Café", Latitude: new(52.5), Longitude: new(0.0), BothWays: true,
+		Legs: []schemas.RouteLeg{{To: "Depot", Costs: []float64{900, 120}}},
+	}
+	if diff := cmp.Diff(datum, want.AppendAvro(nil)); diff != "" {
+		t.Error(diff)
+	}
+	for _, message := range []string{
+		string(datum),
+		`{"event": "ADD", "name": "Café", "lat": "52.5", "lng": 0, "both_ways": true, "legs": [{"to": "Depot", "distance": 900, "time": 120}]}`,
+	} {
+		got, err := Decode([]byte(message))
+		if diff := cmp.Diff(want, got); diff != "" || err != nil {
+			t.Error(diff, err)
+		}
+	}
+	for length := range len(datum) {
+		if _, err := Decode(datum[:length]); err == nil {
+			t.Errorf("it took the first %d bytes for an event", length)
+		}
+	}
+}
+
+func TestAnIncompleteEventIsRefused(t *testing.T) {
+	for message, want := range map[string]string{
+		`{"stop": "A"}`:                                          "event is missing",
+		`{"event": "serve", "stop": "A"}`:                        `did you mean "served"`,
+		`{"event": "remove"}`:                                    "remove needs stop",
+		`{"event": "close", "from": "A"}`:                        "close needs from and to",
+		`{"event": "slow", "from": "A", "to": "B"}`:              "slow needs factor",
+		`{"event": "add", "lat": 1}`:                             "both latitude and longitude",
+		`{"event": "add", "lat": NaN, "lon": 1}`:                 "latitude must be finite",
+		`{"event": "add", "legs": [{"to": "A", "distance": 1}]}`: "leg 1 needs numbers",
+	} {
+		if _, err := Decode([]byte(message)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", message, err, want)
+		}
+	}
+}
 
 func TestAServiceTimeMayBeInMinutesAsInAListOfStops(t *testing.T) {
 	const add = `{"event": "add", "stop": "Inn", "lat": 52, "lon": 5, "service_min": 1.5`
