@@ -21,9 +21,10 @@ func init() {
 	control.RegisterJSON[mark]()
 }
 
-// A new base is written when the log outgrows it, or after much search.
+// A new base is written when the log outgrows it, or after much search. A Flink
+// without a checkpoint folder takes only 5 MB of state.
 const (
-	rebaseBytes  = 8 << 20
+	rebaseBytes  = 2 << 20
 	rebaseSearch = 10 * time.Second
 )
 
@@ -149,7 +150,7 @@ func (fn *optimizeFn) process(sp state.Provider, job *control.Job, h *host, inde
 			return ofRunner(err)
 		}
 	}
-	if h.logBytes > max(rebaseBytes, 2*h.baseBytes) || h.worked > max(rebaseSearch, savingShare*h.rebaseCost) {
+	if h.logBytes > max(rebaseBytes, h.baseBytes) || h.worked > max(rebaseSearch, savingShare*h.rebaseCost) {
 		return fn.rebase(sp, h)
 	}
 	return nil

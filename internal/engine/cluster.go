@@ -40,7 +40,7 @@ heartbeat.timeout: 15s
 func FlinkCluster(ctx context.Context, opts Options) (*Engine, error) {
 	return start(ctx, flinkCluster, opts, func(e *Engine) error {
 		rpc, err := freePort(0)
-		if err := errors.Join(err, e.write("conf/config.yaml", fmt.Sprintf(clusterConfig, rpc, e.Port))); err != nil {
+		if err := errors.Join(err, e.write("conf/config.yaml", fmt.Sprintf(clusterConfig, rpc, e.Port)+e.checkpointFolder())); err != nil {
 			return err
 		}
 		flags, config := []string{"-Xmx768m"}, []string{"--configDir", filepath.Join(e.Dir, "conf")}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/url"
 	"path/filepath"
 	"runtime"
 )
@@ -27,11 +28,21 @@ restart-strategy.failure-rate.delay: 3s
 restart-strategy.failure-rate.failure-rate-interval: 5min
 `
 
+// checkpointFolder lifts the limit of 5 MB on state that is checkpointed in memory.
+func (e *Engine) checkpointFolder() string {
+	folder := url.URL{Scheme: "file", Path: filepath.ToSlash(filepath.Join(e.Dir, "checkpoints"))}
+	return fmt.Sprintf("execution.checkpointing.dir: %q\n", folder.String())
+}
+
 // Flink starts Beam's job server for the Flink whose REST port is at master. With
 // "" each job gets a cluster inside the job server.
 func Flink(ctx context.Context, master string, opts Options) (*Engine, error) {
 	return start(ctx, flinkJobServer, opts, func(e *Engine) error {
-		if err := e.write("conf/config.yaml", flinkConfig); err != nil {
+		config := flinkConfig
+		if master == "" {
+			config += e.checkpointFolder()
+		}
+		if err := e.write("conf/config.yaml", config); err != nil {
 			return err
 		}
 		return e.jobServer(ctx, nil, "org.apache.beam.runners.flink.FlinkJobServerDriver",
