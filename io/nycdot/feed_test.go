@@ -243,7 +243,8 @@ func TestRoadNetworkAtRushHour(t *testing.T) {
 
 	n, measured := p.Stops(), 0
 	for cell := range n * n {
-		if kmh := 3.6 * p.Cost(0, cell/n, cell%n) / p.Cost(1, cell/n, cell%n); math.Abs(kmh-s.StreetSpeed) > 1e-6 {
+		const rounding = 0.25 // seconds: each street of a leg is rounded to a sixteenth
+		if onStreets := 3.6 * p.Cost(0, cell/n, cell%n) / s.StreetSpeed; math.Abs(p.Cost(1, cell/n, cell%n)-onStreets) > rounding {
 			measured++
 		}
 	}
