@@ -16,13 +16,14 @@ import (
 
 	"github.com/driftfront/driftfront/internal/outline"
 	"github.com/driftfront/driftfront/internal/settings"
+	"github.com/driftfront/driftfront/internal/worker"
 )
 
 const (
 	maxConfigMapBytes = 1 << 20
 	metricsPort       = 9464
 	// workerPool is within a task manager's pod.
-	workerPool = "127.0.0.1:50000"
+	workerPool = worker.PoolAddress
 )
 
 // pod is what the Kubernetes templates are filled with.
