@@ -29,6 +29,12 @@ var decoders = map[schemas.Kind]func(payload []byte) (optim.Change, error){
 	schemas.KindRouteEvent:      routeEvent,
 }
 
+func init() {
+	for _, k := range events.Own {
+		decoders[k.Name] = k.Decode
+	}
+}
+
 // Decode returns the change that a payload of the given kind describes.
 func Decode(kind schemas.Kind, payload []byte) (optim.Change, error) {
 	decode, ok := decoders[kind]
@@ -94,6 +100,9 @@ func Show(r schemas.Record) json.RawMessage {
 	if e := new(schemas.RouteEvent); r.Kind == schemas.KindRouteEvent && e.UnmarshalAvro(r.Payload) == nil {
 		object, _ := json.Marshal(e) // nil for a number that is not finite
 		return object
+	}
+	if slices.ContainsFunc(events.Own, func(k events.Kind) bool { return k.Name == r.Kind }) && json.Valid(r.Payload) && utf8.Valid(r.Payload) {
+		return r.Payload
 	}
 	text := string(r.Payload)
 	if change, err := Decode(r.Kind, r.Payload); err == nil {

@@ -1,4 +1,4 @@
-// Package events reads route events that are written as text.
+// Package events reads events that are written as text: a route's, and other problems' own kinds.
 package events
 
 import (

@@ -26,3 +26,14 @@ func eventMessage(value []byte) []schemas.Record {
 	}
 	return eventRows.message(value)
 }
+
+func ownFormats() (list []Format) {
+	for _, k := range events.Own {
+		rows := rowFormat{kind: k.Name, fields: k.Columns, firstNumber: k.FirstNumber, encode: k.Encode}
+		list = append(list, Format{
+			Name: string(k.Name), Summary: k.Summary + " Files: JSON Lines, CSV or Avro containers. Messages: JSON.",
+			File: rows.file, Message: rows.message,
+		})
+	}
+	return list
+}

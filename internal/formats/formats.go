@@ -24,7 +24,7 @@ type Format struct {
 	Message func(value []byte) []schemas.Record
 }
 
-var all = []Format{
+var all = append([]Format{
 	matrixUpdates,
 	routeEvents,
 	nycTraffic,
@@ -32,7 +32,7 @@ var all = []Format{
 	counterText,
 	parameters,
 	referencePoints,
-}
+}, ownFormats()...)
 
 // Lookup returns the format with this name.
 func Lookup(name string) (Format, bool) {
