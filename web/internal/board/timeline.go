@@ -22,6 +22,8 @@ type mark struct {
 	Backlog     *int64    `json:"backlog,omitempty"`
 	Hypervolume float64   `json:"hypervolume"`
 	Recommended []float64 `json:"recommended,omitempty"`
+	// Trend is what a problem's own view draws over time.
+	Trend any `json:"trend,omitempty"`
 }
 
 // timelineOf measures each moment once, so one goroutine at a time may call it.
@@ -34,7 +36,7 @@ func timelineOf(history []*Moment, scale *meter.Scale) timeline {
 				*m.hypervolume = 0
 			}
 		}
-		k := mark{Number: m.Number, Changes: m.Result.ChangesApplied, Backlog: m.Backlog, Hypervolume: *m.hypervolume}
+		k := mark{Number: m.Number, Changes: m.Result.ChangesApplied, Backlog: m.Backlog, Hypervolume: *m.hypervolume, Trend: m.Result.Details["trend"]}
 		if m.Result.Feasible {
 			k.Recommended = m.Result.Objectives[m.Result.Recommended]
 		}

@@ -7,6 +7,7 @@ import { fetchFrame, postChange, type Frame, type Send } from "./api";
 import { FrontCard } from "./FrontCard";
 import { Header } from "./Header";
 import { History } from "./History";
+import { ownViews } from "./ownViews";
 import { RouteCard } from "./RouteCard";
 import { SolutionCard } from "./SolutionCard";
 import { Banners, statusOf } from "./Status";
@@ -96,6 +97,7 @@ export function Dashboard() {
   const refusal = job?.rejected.findLast((r) => r.number > (notice?.rejections ?? Infinity) && r.source.startsWith("dashboard:"));
   const shownNotice = refusal ? { text: `The job refused that: ${refusal.reason}.`, bad: true } : notice;
   const steers = stream.link === "open" && job?.problems.some((p) => p.name === latest?.problem && p.controls);
+  const own = { Card: ownViews.get(frame?.result.details?.view) };
 
   return (
     <>
@@ -105,10 +107,16 @@ export function Dashboard() {
         <Banners stream={stream} status={status} warnings={view?.warnings ?? []} />
         <Boundary subject={frame}>
           {job && view && latest ? (
-            <div className={view.routes ? "board" : "board abstract"} key={`${subject}/${view.objectives.length}`}>
+            <div className={view.routes || own.Card ? "board" : "board abstract"} key={`${subject}/${view.objectives.length}`}>
               <Summary view={view} behind={held && latest.number - held.frame.number} onRelease={release} />
               <FrontCard view={view} send={steers ? send : undefined} onPick={(point) => void hold(view.frame.number, point)} />
-              {view.routes ? <RouteCard view={view} routes={view.routes} job={job} send={steers ? send : undefined} /> : <SolutionCard view={view} />}
+              {own.Card ? (
+                <own.Card view={view} timeline={stream.timeline} send={steers ? send : undefined} />
+              ) : view.routes ? (
+                <RouteCard view={view} routes={view.routes} job={job} send={steers ? send : undefined} />
+              ) : (
+                <SolutionCard view={view} />
+              )}
               <History timeline={stream.timeline} objectives={view.objectives} held={held?.frame.number} onHold={(n) => void hold(n)} onRelease={release} />
             </div>
           ) : (

@@ -33,6 +33,8 @@ export interface Mark {
   backlog?: number;
   hypervolume: number;
   recommended?: number[];
+  /** The result's `details.trend`: what its own view draws over time. */
+  trend?: unknown;
 }
 
 export interface Timeline {
@@ -71,7 +73,13 @@ export type RouteEvent =
   | { event: "close" | "reopen"; from: string; to: string; bothWays: boolean }
   | { event: "slow"; from: string; to: string; bothWays: boolean; factor: number };
 
-export type Change = RouteEvent | { referencePoints: number[] };
+/** A problem's own kind of change, and the format that reads it. */
+export interface OwnChange {
+  format: string;
+  fields: Record<string, unknown>;
+}
+
+export type Change = RouteEvent | { referencePoints: number[] } | OwnChange;
 
 /** Sends a change, and tells the user of it in the given words. It resolves to whether that worked. */
 export type Send = (change: Change, words: string) => Promise<boolean>;
@@ -91,7 +99,7 @@ export const fetchFrame = async (problem: string, number: number) =>
   (await (await request(address(`results/${number}`, problem))).json()) as Frame;
 
 export const postChange = (problem: string, change: Change) =>
-  request(address(`changes/${"event" in change ? "route-events" : "reference-points"}`, problem), {
+  request(address(`changes/${"format" in change ? change.format : "event" in change ? "route-events" : "reference-points"}`, problem), {
     method: "POST",
-    body: JSON.stringify(change),
+    body: JSON.stringify("format" in change ? change.fields : change),
   });

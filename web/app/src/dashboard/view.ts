@@ -54,10 +54,10 @@ export interface View {
   routes?: Routes;
 }
 
-const list = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-const numbers = (value: unknown) => list(value).filter((item) => typeof item === "number");
-const text = (value: unknown) => (typeof value === "string" ? value : "");
-const fields = (value: unknown) => (typeof value === "object" && value ? value : {}) as Record<string, unknown>;
+export const list = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+export const numbers = (value: unknown) => list(value).filter((item) => typeof item === "number");
+export const text = (value: unknown) => (typeof value === "string" ? value : "");
+export const fields = (value: unknown) => (typeof value === "object" && value ? value : {}) as Record<string, unknown>;
 
 function objective(name: string, unit: string): Objective {
   switch (unit) {

@@ -1,0 +1,16 @@
+import type { ComponentType } from "react";
+
+import type { Send, Timeline } from "./api";
+import type { View } from "./view";
+
+export interface OwnViewProps {
+  view: View;
+  timeline?: Timeline;
+  /** Absent if the job takes no changes from the page. */
+  send?: Send;
+}
+
+/** The cards of problems that have their own, by the name that a result gives in `details.view`. */
+export const ownViews = new Map<unknown, ComponentType<OwnViewProps>>([
+  // A line for each problem.
+]);
