@@ -13,23 +13,26 @@ linters:
     depguard:
       rules:
         below-launch:
-          files: ["${base-path}/{bench,web,runners,pipelines,transforms,catalog,io,schemas,optim,internal}/**"]
+          files: ["${base-path}/{bench,web,runners,pipelines,transforms,operators,catalog,io,schemas,optim,internal}/**"]
           deny: [{pkg: github.com/driftfront/driftfront/launch, desc: imports go down the layers}]
         below-bench:
-          files: ["${base-path}/{web,runners,pipelines,transforms,catalog,io,schemas,optim,internal}/**"]
+          files: ["${base-path}/{web,runners,pipelines,transforms,operators,catalog,io,schemas,optim,internal}/**"]
           deny: [{pkg: github.com/driftfront/driftfront/bench, desc: imports go down the layers}]
         below-web:
-          files: ["${base-path}/{runners,pipelines,transforms,catalog,io,schemas,optim,internal}/**"]
+          files: ["${base-path}/{runners,pipelines,transforms,operators,catalog,io,schemas,optim,internal}/**"]
           deny: [{pkg: github.com/driftfront/driftfront/web, desc: imports go down the layers}]
         below-runners:
-          files: ["${base-path}/{pipelines,transforms,catalog,io,schemas,optim,internal}/**", "!$test"] # a test needs a runner
+          files: ["${base-path}/{pipelines,transforms,operators,catalog,io,schemas,optim,internal}/**", "!$test"] # a test needs a runner
           deny: [{pkg: github.com/driftfront/driftfront/runners, desc: imports go down the layers}]
         below-pipelines:
-          files: ["${base-path}/{transforms,catalog,io,schemas,optim,internal}/**"]
+          files: ["${base-path}/{transforms,operators,catalog,io,schemas,optim,internal}/**"]
           deny: [{pkg: github.com/driftfront/driftfront/pipelines, desc: imports go down the layers}]
         below-transforms:
-          files: ["${base-path}/{catalog,io,schemas,optim,internal}/**"]
+          files: ["${base-path}/{operators,catalog,io,schemas,optim,internal}/**"]
           deny: [{pkg: github.com/driftfront/driftfront/transforms, desc: imports go down the layers}]
+        below-operators:
+          files: ["${base-path}/{catalog,io,schemas,optim,internal}/**", "!${base-path}/internal/{stage,operatortest}/**", "!$test"] # stage hosts operators
+          deny: [{pkg: github.com/driftfront/driftfront/operators, desc: imports go down the layers}]
         below-catalog:
           files: ["${base-path}/{io,schemas,optim,internal}/**"]
           deny: [{pkg: github.com/driftfront/driftfront/catalog, desc: imports go down the layers}]

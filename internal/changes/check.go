@@ -1,10 +1,12 @@
 package changes
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 
+	"github.com/driftfront/driftfront/internal/record"
 	"github.com/driftfront/driftfront/optim/route"
 	"github.com/driftfront/driftfront/schemas"
 )
@@ -16,6 +18,10 @@ const maxBytes = 64 << 10
 func Check(r schemas.Record) error {
 	if r.Reason != "" {
 		return errors.New(r.Reason)
+	}
+	if r.Kind == record.Kind {
+		_, _, err := record.Unpack(r.Payload)
+		return err
 	}
 	if size := len(r.Key) + len(r.Payload); size > maxBytes {
 		return fmt.Errorf("the change has %d bytes, more than the limit of %d", size, maxBytes)
@@ -39,9 +45,17 @@ func Check(r schemas.Record) error {
 
 // Reject describes a record of b that is set aside.
 func Reject(b schemas.Batch, r schemas.Record, reason error) schemas.Rejection {
+	if carried, ok := record.Carried(r); ok {
+		return carried
+	}
 	rejection := schemas.Rejection{
 		Reason: reason.Error(), Source: b.Source, Partition: b.Partition, Offset: r.Offset,
 		File: b.Origin, Line: r.Line, Key: r.Key, Record: Show(r),
+	}
+	if _, object, err := record.Unpack(r.Payload); r.Kind == record.Kind && err == nil {
+		if rejection.Record = object; !json.Valid(object) {
+			rejection.Record = Show(schemas.Record{Payload: object})
+		}
 	}
 	if rejection.Record == nil {
 		rejection.Bytes = r.Payload

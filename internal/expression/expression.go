@@ -1,5 +1,5 @@
-// Package expression evaluates objectives and constraints that are written as
-// text, in the language of github.com/expr-lang/expr.
+// Package expression evaluates objectives, constraints and the formulas of stream
+// operators, in the language of github.com/expr-lang/expr.
 package expression
 
 import (

@@ -18,7 +18,10 @@ var functions = map[string]any{
 
 func options(scope map[string]any) []expr.Option {
 	// An objective that read the clock would change without notice.
-	opts := []expr.Option{expr.Env(scope), expr.DisableBuiltin("now")}
+	return append(mathOptions(), expr.Env(scope), expr.DisableBuiltin("now"))
+}
+
+func mathOptions() (opts []expr.Option) {
 	for name, fn := range functions {
 		switch fn := fn.(type) {
 		case func(float64) float64:

@@ -15,6 +15,10 @@ type Choice struct {
 	prototype     reflect.Value
 }
 
+// Transform is the settings of any type in a job file's catalog. It is declared
+// here because layers below the catalog add to it.
+type Transform any
+
 // choices is written only while packages initialize.
 var choices = map[reflect.Type][]Choice{}
 

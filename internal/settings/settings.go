@@ -11,6 +11,7 @@
 //	path:"or-url"    the same, unless it begins with a scheme such as s3://
 //	secret:"true"    a string that is kept out of logs and job graphs
 //	secret:"in-url"  the same, unless it is a URL without user and query
+//	syntax:"..."     what an editor should check the text as: expression or aggregate
 //
 // A field may be a string, bool, number, time.Duration or
 // encoding.TextUnmarshaler; a slice, string-keyed map, struct or pointer to a
@@ -34,6 +35,7 @@ import (
 type Field struct {
 	Name, Doc, Default string
 	Min, Max           string
+	Syntax             string
 	Enum               []string
 	Required           bool
 	Path, Secret       bool
@@ -59,7 +61,7 @@ func Fields(t reflect.Type) []Field {
 		}
 		field := Field{
 			Name: name, Doc: f.Tag.Get("doc"), Default: f.Tag.Get("default"),
-			Min: f.Tag.Get("min"), Max: f.Tag.Get("max"),
+			Min: f.Tag.Get("min"), Max: f.Tag.Get("max"), Syntax: f.Tag.Get("syntax"),
 			Required: f.Tag.Get("required") == "true",
 			Path:     f.Tag.Get("path") != "", URL: f.Tag.Get("path") == "or-url" || f.Tag.Get("secret") == "in-url", Secret: f.Tag.Get("secret") != "",
 			Type: f.Type, index: f.Index,

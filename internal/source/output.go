@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/driftfront/driftfront/internal/control"
+	"github.com/driftfront/driftfront/internal/record"
 	"github.com/driftfront/driftfront/internal/resume"
 	"github.com/driftfront/driftfront/schemas"
 )
@@ -33,24 +35,51 @@ type Output struct {
 
 	mu         sync.Mutex
 	partitions int
-	highest    map[int]int64 // event time, for each partition that has had a batch
-	sent       map[int]int64 // the end of its last batch
+	lanes      map[int]*lane
+}
+
+// lane is what has been sent of one partition.
+type lane struct {
+	mu      sync.Mutex // held while a batch is being sent
+	begun   bool
+	sent    atomic.Int64 // the end of the last batch, or -1
+	highest int64        // event time
+	clock   eventClock
+	heard   time.Time
+	behind  bool // the partition goes on past sent
+}
+
+func (o *Output) lane(partition int) *lane {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.lanes[partition] == nil {
+		o.lanes[partition] = &lane{}
+		o.lanes[partition].sent.Store(-1)
+	}
+	return o.lanes[partition]
 }
 
 // Start runs a reader in the background, from the given points, until ctx is done.
 func Start(ctx context.Context, job *control.Job, name string, r Reader, rest Restriction, start map[int]resume.Point) *Output {
 	out := &Output{
-		Reader: rest.Reader, Readers: rest.Readers, name: name, job: job, feed: job.Feed(name), sent: map[int]int64{},
-		start: map[int]resume.Point{}, batches: make(chan schemas.Batch, 64), highest: map[int]int64{},
+		Reader: rest.Reader, Readers: rest.Readers, name: name, job: job, feed: job.Feed(name),
+		start: map[int]resume.Point{}, batches: make(chan schemas.Batch, 64), lanes: map[int]*lane{},
 	}
 	for partition, point := range start {
 		point.Position = point.Clone()
 		out.start[partition] = point
 	}
 	go func() {
+		var reporter sync.WaitGroup
+		running, ended := context.WithCancel(ctx)
+		if t, ok := r.(Timed); ok && t.Timing().Idle > 0 {
+			reporter.Go(func() { out.reportSilence(running, t.Timing()) })
+		}
 		if err := r.Run(ctx, out); ctx.Err() == nil {
 			out.err = err
 		}
+		ended()
+		reporter.Wait()
 		close(out.batches)
 	}()
 	return out
@@ -94,20 +123,24 @@ func (o *Output) Warnf(format string, args ...any) { o.job.Warnf(o.name, format,
 // are behind, and fails only if ctx is done.
 //
 // Each record's time becomes the highest so far in its partition, so that the
-// order of times agrees with the order of offsets.
+// order of times agrees with the order of offsets. A general record keeps its
+// own in its payload.
 func (o *Output) Send(ctx context.Context, b schemas.Batch) error {
 	b.Source, b.Partitions = o.name, o.partitionCount()
-	o.mu.Lock()
-	highest, sent := o.highest[b.Partition]
-	o.mu.Unlock()
-	if b.First = !sent; b.First {
+	l := o.lane(b.Partition)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	highest := l.highest
+	if b.First = !l.begun; b.First {
 		highest = o.start[b.Partition].Time
 		o.job.Feed(o.name).Rewind(b.Partition)
 	}
 	bytes, horizon := 64, Horizon()
 	for i := range b.Records {
 		r := &b.Records[i]
-		if RejectFuture(r, horizon); r.Reason == "" {
+		if r.Kind == record.Kind && r.Reason == "" {
+			highest = l.clock.stamp(r, highest, horizon)
+		} else if RejectFuture(r, horizon); r.Reason == "" {
 			highest = max(highest, r.Time)
 		}
 		r.Time = highest
@@ -124,9 +157,8 @@ func (o *Output) Send(ctx context.Context, b schemas.Batch) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.highest[b.Partition], o.sent[b.Partition] = highest, b.To
+	l.begun, l.highest, l.heard, l.behind = true, highest, time.Now(), b.End > b.To
+	l.sent.Store(b.To)
 	return nil
 }
 

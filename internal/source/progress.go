@@ -2,7 +2,6 @@ package source
 
 import (
 	"io"
-	"maps"
 
 	"github.com/driftfront/driftfront/internal/resume"
 )
@@ -16,7 +15,12 @@ func (o *Output) Starts() map[int]resume.Point { return o.start }
 // the first that has not been read.
 func (o *Output) Progress() map[int]int64 {
 	o.mu.Lock()
-	offsets := maps.Clone(o.sent)
+	offsets := map[int]int64{}
+	for partition, l := range o.lanes {
+		if sent := l.sent.Load(); sent >= 0 {
+			offsets[partition] = sent
+		}
+	}
 	o.mu.Unlock()
 	if !o.job.Local {
 		return offsets

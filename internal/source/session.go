@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/driftfront/driftfront/internal/control"
+	"github.com/driftfront/driftfront/internal/record"
 	"github.com/driftfront/driftfront/internal/resume"
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/schemas"
@@ -98,11 +99,14 @@ func (s *session) drain(rest Restriction, emit func([]byte)) (Restriction, error
 		return rest, nil
 	}
 	for _, b := range joinNeighbors(s.taken) {
+		emit(b.Encode())
+		if b.From < 0 { // of a partition that is idle before its first batch
+			continue
+		}
 		point := s.cursor.Points[b.Partition]
 		point.Mark(b)
 		point.Offset, point.Time, point.Ahead, point.Unread = b.To, b.Time, max(point.Ahead, b.To), false
 		s.cursor.Points[b.Partition], s.cursor.Partitions = point, max(s.cursor.Partitions, b.Partitions)
-		emit(b.Encode())
 	}
 	if s.ended {
 		s.emitEndMarkers(emit)
@@ -136,7 +140,7 @@ func joinNeighbors(batches []schemas.Batch) []schemas.Batch {
 	for _, b := range batches {
 		if i, ok := last[b.Partition]; ok {
 			a := &joined[i]
-			if a.Origin == "" && b.Origin == "" && b.Marks == nil && !a.EndsStep && !a.EndsTime && len(a.Records) < BatchRecords {
+			if a.Origin == "" && b.Origin == "" && b.Marks == nil && !record.IsIdle(*a) && !a.EndsStep && !a.EndsTime && len(a.Records) < BatchRecords {
 				b.From, b.First, b.Marks, b.Records = a.From, a.First, a.Marks, append(a.Records, b.Records...)
 				*a = b
 				continue

@@ -47,6 +47,8 @@ type Info struct {
 	Readers int
 	// Results says that the records are results, and not changes.
 	Results bool
+	// Records says that they are general records.
+	Records bool
 }
 
 // Read runs r, and returns a PCollection<[]byte> of encoded schemas.Batch in

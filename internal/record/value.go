@@ -1,0 +1,123 @@
+package record
+
+import (
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/driftfront/driftfront/internal/spell"
+)
+
+// maxExact is the largest number up to which a float64 has every whole one.
+const maxExact = 1 << 53
+
+func whole(n int) any {
+	if n > maxExact || n < -maxExact {
+		return n
+	}
+	return float64(n)
+}
+
+func finite(x float64) (any, error) {
+	if math.IsNaN(x) || math.IsInf(x, 0) {
+		return nil, fmt.Errorf("%v is not a finite number", x)
+	}
+	if x == 0 {
+		return 0.0, nil // not -0
+	}
+	return x, nil
+}
+
+// Value returns a Go value in its one form. A time becomes RFC 3339, a duration
+// seconds, and bytes base64.
+func Value(v any) (any, error) {
+	room := MaxBytes
+	return value(v, 0, &room)
+}
+
+func value(v any, depth int, room *int) (any, error) {
+	if text, ok := v.(string); ok {
+		*room -= len(text)
+	}
+	if *room -= 2; *room < 0 {
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB", MaxBytes>>20)
+	}
+	switch x := v.(type) {
+	case nil, bool:
+		return v, nil
+	case float64:
+		if x != 0 && x-x == 0 {
+			return v, nil // boxed already
+		}
+		return finite(x)
+	case string:
+		return strings.ToValidUTF8(x, "\uFFFD"), nil
+	case time.Time:
+		return x.UTC().Format(time.RFC3339Nano), nil
+	case time.Duration:
+		return x.Seconds(), nil
+	case []byte:
+		return value(base64.StdEncoding.EncodeToString(x), depth, room)
+	}
+	if depth >= MaxDepth {
+		return nil, errDeep
+	}
+	var err error
+	switch r := reflect.ValueOf(v); {
+	case r.CanInt():
+		return whole(int(r.Int())), nil
+	case r.CanUint() && r.Uint() <= math.MaxInt:
+		return whole(int(r.Uint())), nil
+	case r.CanFloat():
+		return finite(r.Float())
+	case r.Kind() == reflect.Slice || r.Kind() == reflect.Array:
+		list := make([]any, r.Len())
+		for i := 0; i < len(list) && err == nil; i++ {
+			list[i], err = value(r.Index(i).Interface(), depth+1, room)
+		}
+		return list, err
+	case r.Kind() == reflect.Map:
+		fields := make(map[string]any, r.Len())
+		for it := r.MapRange(); err == nil && it.Next(); {
+			fields[fmt.Sprint(it.Key().Interface())], err = value(it.Value().Interface(), depth+1, room)
+		}
+		return fields, err
+	}
+	return nil, fmt.Errorf("a record cannot hold a %T", v)
+}
+
+// Float returns a value that is a number.
+func Float(v any) (float64, bool) {
+	if n, ok := v.(int); ok {
+		return float64(n), true
+	}
+	x, ok := v.(float64)
+	return x, ok
+}
+
+// Show returns a value for a message: its JSON, cut short.
+func Show(v any) string { return fmt.Sprintf("%.40s", Append(nil, v)) }
+
+// Time returns an event time as it stands in a record.
+func Time(millis int64) string {
+	return time.UnixMilli(millis).UTC().Format("2006-01-02T15:04:05.000Z")
+}
+
+// Field returns a field that must be there, though it may be null.
+func Field(fields map[string]any, name string) (any, error) {
+	if v, ok := fields[name]; ok {
+		return v, nil
+	}
+	const mostNames = 200
+	if len(fields) <= mostNames {
+		if near := spell.Nearest(name, slices.Sorted(maps.Keys(fields))); near != "" {
+			return nil, fmt.Errorf("the field %s is missing: did you mean %.40q?", name, near)
+		}
+	}
+	return nil, fmt.Errorf("the field %s is missing", name)
+}
