@@ -18,6 +18,8 @@ func format(t transformType) string {
 		return t.Format
 	case readFromKeyboard:
 		return t.Format
+	case listenOnHTTP:
+		return t.Format
 	case generateTicks:
 		return "counter"
 	case generateTraffic:

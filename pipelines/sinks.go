@@ -11,7 +11,11 @@ import (
 	"github.com/driftfront/driftfront/io/terminalio"
 )
 
+var _ = []interface{ takesRecords() }{writeToKafka{}, writeToJSON{}}
+
 type writeToKafka struct{ kafkaio.WriteConfig }
+
+func (writeToKafka) takesRecords() {}
 
 func (t writeToKafka) write(s beam.Scope, name string, col beam.PCollection) (beam.PCollection, error) {
 	t.Name = name
@@ -24,6 +28,8 @@ func named(cfg fileio.WriteConfig, name string) fileio.WriteConfig {
 }
 
 type writeToJSON struct{ fileio.WriteConfig }
+
+func (writeToJSON) takesRecords() {}
 
 func (t writeToJSON) path() string { return t.Path }
 

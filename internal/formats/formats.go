@@ -32,6 +32,7 @@ var all = append([]Format{
 	counterText,
 	parameters,
 	referencePoints,
+	new(recordFormat).format(),
 }, ownFormats()...)
 
 // Lookup returns the format with this name.

@@ -30,6 +30,13 @@ type ChangeSink interface {
 	TakesChanges()
 }
 
+// RecordSink is a Sink that can write general records. They come as
+// Message.Changes of the kind record.Kind.
+type RecordSink interface {
+	Sink
+	TakesRecords()
+}
+
 func encodeParcel(p Parcel) []byte {
 	return wire.AppendBytes(wire.AppendLong(nil, p.Sequence), p.Batch)
 }

@@ -59,8 +59,9 @@ type Origin struct {
 	// Transform names the transform that makes it.
 	Transform string
 	Streams   []string
-	// Changes says that the collection holds parcels of changes.
-	Changes bool
+	// Changes says that the collection holds parcels of changes, and Records that it
+	// holds parcels of general records.
+	Changes, Records bool
 	// Resumes says that the transform has snapshots, and Durable that they wait
 	// for this collection to be written.
 	Resumes, Durable bool
@@ -97,6 +98,9 @@ func Write(s beam.Scope, name string, to Sink, col beam.PCollection) (beam.PColl
 	job, origin := control.Of(s), *OriginOf(s, col)
 	if _, ok := to.(ChangeSink); origin.Changes && !ok {
 		return beam.PCollection{}, fmt.Errorf("%s: takes results, and %s gives changes", name, origin.Transform)
+	}
+	if _, ok := to.(RecordSink); origin.Records && !ok {
+		return beam.PCollection{}, fmt.Errorf("%s: takes results, and %s gives records", name, origin.Transform)
 	}
 	count := control.Part[int](job, "sinks")
 	*count++

@@ -16,3 +16,29 @@ func Format(name string) (formats.Format, error) {
 	}
 	return format, nil
 }
+
+// FormatWith is Format for a source that has the setting "records", which may be nil.
+func FormatWith(name string, records *formats.RecordSettings) (formats.Format, error) {
+	switch {
+	case records == nil:
+		return Format(name)
+	case name != formats.Records:
+		return formats.Format{}, settings.Errorf("records", "these settings are for general records: set format to records")
+	}
+	format, err := records.Format()
+	if err != nil {
+		return format, &settings.FieldError{Field: "records", Err: err}
+	}
+	return format, nil
+}
+
+// TimingOf returns the Timing of a source with these settings.
+func TimingOf(format string, records *formats.RecordSettings, unbounded bool) Timing {
+	if format != formats.Records || !unbounded {
+		return Timing{}
+	}
+	if records == nil {
+		records = new(settings.Defaults[formats.RecordSettings]())
+	}
+	return Timing{Idle: records.Idle, FollowClock: records.FollowClock}
+}

@@ -30,6 +30,11 @@ const (
 // folderReader is the source.Reader of a ReadConfig.
 type folderReader struct{ ReadConfig }
 
+// Timing implements source.Timed.
+func (r folderReader) Timing() source.Timing {
+	return source.TimingOf(r.Format, r.Records, r.Watch && !r.Once)
+}
+
 // mark records, under a file's name, what has been read of it.
 type mark struct {
 	version
@@ -61,7 +66,7 @@ type sighting struct {
 }
 
 func (r folderReader) Run(ctx context.Context, out *source.Output) error {
-	format, err := source.Format(r.Format)
+	format, err := source.FormatWith(r.Format, r.Records)
 	if err != nil {
 		return err
 	}

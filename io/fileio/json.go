@@ -2,6 +2,7 @@ package fileio
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,15 +11,17 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/driftfront/driftfront/internal/record"
 	"github.com/driftfront/driftfront/internal/sink"
 	"github.com/driftfront/driftfront/internal/termplot"
 )
 
 func init() { sink.Register(jsonSink{}) }
 
-// WriteJSON writes a PCollection of schemas.Result or schemas.Rejections as JSON
-// Lines, each key's results in sequence order. The path "-" is standard output.
-// It returns receipts for transforms.Fronts.CommitAfter.
+// WriteJSON writes a PCollection of schemas.Result or schemas.Rejections, or the
+// general records of transforms.Forward, as JSON Lines, each key's results in
+// sequence order. The path "-" is standard output. It returns
+// receipts for transforms.Fronts.CommitAfter.
 func WriteJSON(s beam.Scope, cfg WriteConfig, col beam.PCollection) (beam.PCollection, error) {
 	return write(s, cfg, jsonSink{cfg.Path}, col)
 }
@@ -28,6 +31,9 @@ func WriteJSON(s beam.Scope, cfg WriteConfig, col beam.PCollection) (beam.PColle
 var lines sync.RWMutex
 
 type jsonSink struct{ Path string }
+
+// TakesRecords implements sink.RecordSink.
+func (jsonSink) TakesRecords() {}
 
 func (j jsonSink) existing() ([]string, error) {
 	if j.Path == "-" {
@@ -86,6 +92,12 @@ func (w *jsonWriter) Write(_ context.Context, m sink.Message) error {
 	}
 	for _, r := range m.Rejections {
 		err = errors.Join(err, encoder.Encode(r))
+	}
+	for _, r := range m.Changes {
+		_, object, fault := record.Unpack(r.Payload)
+		w.buffer.Write(object)
+		w.buffer.WriteByte('\n')
+		err = cmp.Or(err, fault)
 	}
 	if err == nil {
 		lines.RLock()

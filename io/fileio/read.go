@@ -14,6 +14,7 @@ import (
 
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/internal/source"
+	"github.com/driftfront/driftfront/io/recordio"
 )
 
 func init() {
@@ -33,13 +34,15 @@ type ReadConfig struct {
 	Format string        `json:"format" default:"matrix-updates" enum:"$format" doc:"What the files hold."`
 	Watch  bool          `json:"watch" doc:"Whether to go on reading files as they appear or grow."`
 	Quiet  time.Duration `json:"quiet" default:"500ms" min:"1ms" doc:"How long a watched file must stay unchanged before it is read; ten times as long if it seems to be cut short."`
+
+	Records *recordio.Settings `json:"records" doc:"With the format records, how they are read."`
 }
 
 // Validate checks that the files are there and, for a single file, that it is
 // in the format.
 func (c ReadConfig) Validate() error {
 	settings.Complete(&c)
-	format, err := source.Format(c.Format)
+	format, err := source.FormatWith(c.Format, c.Records)
 	if err != nil {
 		return err
 	}
@@ -79,7 +82,8 @@ func (c ReadConfig) Reads(path string) bool {
 }
 
 // Read returns the changes in files, as a PCollection<[]byte> of encoded
-// schemas.Batch. A file's records are put in the order of their times. Each file
+// schemas.Batch. A file's changes are put in the order of their times; general
+// records keep theirs, unless Records.Sort is set. Each file
 // is read once; of one that has grown, only the new lines.
 func Read(s beam.Scope, cfg ReadConfig) (beam.PCollection, error) {
 	settings.Complete(&cfg)
@@ -87,5 +91,5 @@ func Read(s beam.Scope, cfg ReadConfig) (beam.PCollection, error) {
 	if err := cfg.Validate(); err != nil {
 		return beam.PCollection{}, fmt.Errorf("%s: %w", cfg.Name, err)
 	}
-	return source.Read(s, source.Info{Name: cfg.Name, Unbounded: cfg.Watch && !cfg.Once}, folderReader{cfg})
+	return source.Read(s, source.Info{Name: cfg.Name, Unbounded: cfg.Watch && !cfg.Once, Records: cfg.Format == recordio.Format}, folderReader{cfg})
 }

@@ -17,9 +17,11 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/driftfront/driftfront/internal/formats"
 	"github.com/driftfront/driftfront/internal/loopback"
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/internal/source"
+	"github.com/driftfront/driftfront/io/recordio"
 	"github.com/driftfront/driftfront/schemas"
 )
 
@@ -35,6 +37,9 @@ type ListenConfig struct {
 	Host  string `json:"host" default:"127.0.0.1" doc:"The address to listen on. The default admits only this machine; any other needs a token."`
 	Port  int    `json:"port" default:"8642" min:"0" max:"65535" doc:"The port; 0 takes a free one, which is logged."`
 	Token string `json:"token" secret:"true" doc:"If set, requests must have the header Authorization: Bearer TOKEN. It travels unencrypted."`
+
+	Format  string             `json:"format" enum:"records" doc:"Set it to take general records, posted to / or /records. By default a request holds changes, in the format that its path names."`
+	Records *recordio.Settings `json:"records" doc:"With the format records, how they are read."`
 }
 
 // Validate checks the settings without listening.
@@ -42,7 +47,26 @@ func (c ListenConfig) Validate() error {
 	if settings.Complete(&c); c.Token == "" && !loopback.Is(c.Host) {
 		return settings.Errorf("host", "other machines could reach %s and change the problem: set token too", c.Host)
 	}
-	return nil
+	if c.Format == "" && c.Records == nil {
+		return nil
+	}
+	_, err := source.FormatWith(c.Format, c.Records)
+	return err
+}
+
+// formatAt returns the format of what is posted to a path.
+func (c ListenConfig) formatAt(path string) (formats.Format, error) {
+	switch name := strings.Trim(path, "/"); {
+	case c.Format == recordio.Format && (name == "" || name == c.Format):
+		return source.FormatWith(c.Format, c.Records)
+	case c.Format == recordio.Format:
+		return formats.Format{}, errors.New("this source takes general records, at / or /records")
+	case name == recordio.Format:
+		return formats.Format{}, errors.New("this source takes changes: for general records, set its format to records")
+	default:
+		format, err := source.Format(name)
+		return format, errors.Unwrap(err)
+	}
 }
 
 // Listen serves HTTP and returns the changes posted to it, as a
@@ -58,10 +82,15 @@ func Listen(s beam.Scope, cfg ListenConfig) (beam.PCollection, error) {
 	if err := cfg.Validate(); err != nil {
 		return beam.PCollection{}, fmt.Errorf("%s: %w", cfg.Name, err)
 	}
-	return source.Read(s, source.Info{Name: cfg.Name, Unbounded: true}, listener{cfg})
+	return source.Read(s, source.Info{Name: cfg.Name, Unbounded: true, Records: cfg.Format == recordio.Format}, listener{cfg})
 }
 
 type listener struct{ ListenConfig }
+
+// Timing implements source.Timed.
+func (l listener) Timing() source.Timing {
+	return source.TimingOf(l.Format, l.Records, true)
+}
 
 func (l listener) Run(ctx context.Context, out *source.Output) error {
 	if err := l.Validate(); err != nil { // the token may have come out empty here
@@ -98,7 +127,7 @@ func (l listener) handler(send func(origin string, records []schemas.Record) err
 		status, err := l.admit(r)
 		var records []schemas.Record
 		if err == nil {
-			records, status, err = readRequest(w, r)
+			records, status, err = l.readRequest(w, r)
 		}
 		if err == nil && send("POST "+r.URL.Path, records) != nil {
 			status, err = http.StatusServiceUnavailable, errors.New("the job is stopping")
@@ -132,10 +161,10 @@ func (l listener) admit(r *http.Request) (status int, err error) {
 }
 
 // readRequest takes all of a request's records, or none.
-func readRequest(w http.ResponseWriter, r *http.Request) (records []schemas.Record, status int, err error) {
-	format, err := source.Format(strings.Trim(r.URL.Path, "/"))
+func (l listener) readRequest(w http.ResponseWriter, r *http.Request) (records []schemas.Record, status int, err error) {
+	format, err := l.formatAt(r.URL.Path)
 	if err != nil {
-		return nil, http.StatusNotFound, errors.Unwrap(err)
+		return nil, http.StatusNotFound, err
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
@@ -155,7 +184,7 @@ func readRequest(w http.ResponseWriter, r *http.Request) (records []schemas.Reco
 		records = append(records, record)
 	}
 	if len(records) == 0 {
-		return nil, http.StatusBadRequest, errors.New("the body holds no change")
+		return nil, http.StatusBadRequest, errors.New("the body holds no change or record")
 	}
 	return records, 0, nil
 }

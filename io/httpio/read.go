@@ -16,6 +16,7 @@ import (
 	"github.com/driftfront/driftfront/internal/formats"
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/internal/source"
+	"github.com/driftfront/driftfront/io/recordio"
 	"github.com/driftfront/driftfront/schemas"
 )
 
@@ -33,6 +34,8 @@ type ReadConfig struct {
 	Headers map[string]string `json:"headers" secret:"true" doc:"Headers to send, such as X-App-Token. They do not follow a redirect to another host."`
 	Until   string            `json:"until" enum:"end,stopped" doc:"When to stop polling: after one poll, or when the job is stopped. The default is end in replay and catch-up."`
 	Socrata *Socrata          `json:"socrata" doc:"Pages through a Socrata data set, newest first. It is on by itself for a URL like /resource/i4gi-tjb9.json."`
+
+	Records *recordio.Settings `json:"records" doc:"With the format records, how they are read."`
 }
 
 // Validate checks the settings without making a request.
@@ -50,7 +53,7 @@ func (c ReadConfig) Validate() error {
 			return settings.Errorf("headers", "the header %q has characters that HTTP does not allow", name)
 		}
 	}
-	_, err = source.Format(c.Format)
+	_, err = source.FormatWith(c.Format, c.Records)
 	return err
 }
 
@@ -64,17 +67,22 @@ func Read(s beam.Scope, cfg ReadConfig) (beam.PCollection, error) {
 	if err := cfg.Validate(); err != nil {
 		return beam.PCollection{}, fmt.Errorf("%s: %w", cfg.Name, err)
 	}
-	return source.Read(s, source.Info{Name: cfg.Name, Unbounded: cfg.Until != "end"}, urlReader{cfg})
+	return source.Read(s, source.Info{Name: cfg.Name, Unbounded: cfg.Until != "end", Records: cfg.Format == recordio.Format}, urlReader{cfg})
 }
 
 // urlReader is the source.Reader of a ReadConfig.
 type urlReader struct{ ReadConfig }
 
+// Timing implements source.Timed.
+func (r urlReader) Timing() source.Timing {
+	return source.TimingOf(r.Format, r.Records, r.Until != "end")
+}
+
 // poller gets what is new. Its cursor, which snapshots keep, says what is not.
 type poller func(ctx context.Context, cursor string) (records []schemas.Record, next string, err error)
 
 func (r urlReader) Run(ctx context.Context, out *source.Output) error {
-	format, err := source.Format(r.Format)
+	format, err := source.FormatWith(r.Format, r.Records)
 	if err != nil {
 		return err
 	}
@@ -85,7 +93,15 @@ func (r urlReader) Run(ctx context.Context, out *source.Output) error {
 	defer c.http.CloseIdleConnections()
 	poll := wholeReplies(c, format)
 	if r.Socrata != nil || socrataPath.MatchString(c.url.Path) {
-		poll = newSocrata(c, format).poll
+		s := newSocrata(c, format)
+		if r.Format == recordio.Format { // paging goes by the rows' times
+			records := *cmp.Or(r.Records, &recordio.Settings{})
+			records.Time, records.Sort = cmp.Or(records.Time, s.TimeColumn), true
+			if s.format, err = records.Format(); err != nil {
+				return err
+			}
+		}
+		poll = s.poll
 	}
 
 	// Replies cannot be had again, so offsets go on from the furthest consumer.

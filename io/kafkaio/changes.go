@@ -10,6 +10,7 @@ import (
 	"github.com/segmentio/kafka-go"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/driftfront/driftfront/internal/record"
 	"github.com/driftfront/driftfront/schemas"
 )
 
@@ -73,10 +74,18 @@ func (w *topicWriter) writeChanges(ctx context.Context, records []schemas.Record
 	dealt := make([][]outgoing, len(partitions))
 	stale := time.Now().Add(-usualRetention)
 	for _, r := range records {
-		m, place := w.messageOf(r)
+		var m outgoing
+		var place []byte
+		if r.Kind != record.Kind {
+			m, place = w.messageOf(r)
+		} else if m, err = w.recordMessage(r); err != nil {
+			return err
+		} else {
+			place = m.key
+		}
 		if !w.warnedOfAge && !m.time.IsZero() && m.time.Before(stale) {
 			w.warnedOfAge = true
-			w.env.Warnf("changes are dated %s, and by default Kafka deletes what is a week old: raise the topic's retention.ms, or set timestamps to now", m.time.UTC().Format(time.DateOnly))
+			w.env.Warnf("messages are dated %s, and by default Kafka deletes what is a week old: raise the topic's retention.ms, or set timestamps to now", m.time.UTC().Format(time.DateOnly))
 		}
 		p := partitionOf(place, partitions)
 		dealt[p] = append(dealt[p], m)

@@ -233,6 +233,9 @@ func (p *partition) appendRecords(records []schemas.Record, message *kafka.Recor
 
 // decode reads a message whose header "type", if it has one, is kind.
 func (p *partition) decode(kind string, value []byte, headers []kafka.Header) (_ []schemas.Record, err error) {
+	if p.Format == formats.Records {
+		kind = "" // the header is the sender's own
+	}
 	switch {
 	case p.Format != fronts && kind != "" && kind != p.Format:
 		return []schemas.Record{{Kind: schemas.Kind(kind), Payload: value}}, nil

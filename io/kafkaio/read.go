@@ -17,6 +17,7 @@ import (
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/internal/source"
 	"github.com/driftfront/driftfront/internal/spell"
+	"github.com/driftfront/driftfront/io/recordio"
 )
 
 func init() {
@@ -31,13 +32,15 @@ type ReadConfig struct {
 	Name string
 	Connection
 
-	Format   string `json:"format" default:"matrix-updates" enum:"$kafka-format" doc:"What the messages hold: changes, or the fronts of another job. A header named type marks one of another kind, as a bare Avro datum."`
+	Format   string `json:"format" default:"matrix-updates" enum:"$kafka-format" doc:"What the messages hold: changes, general records, or the fronts of another job. A header named type marks one of another kind, as a bare Avro datum."`
 	Start    string `json:"start" default:"earliest" doc:"Where to begin a partition that no snapshot knows: earliest, latest, or a time such as 2026-03-21T08:00:00Z."`
 	Until    string `json:"until" enum:"end,stopped" doc:"When to stop reading: at the end that the topic has when the job starts, or when the job is stopped. The default is end in replay and catch-up."`
 	Readers  int    `json:"readers" default:"1" min:"1" max:"256" doc:"The readers that share the partitions, which a runner may place on different workers."`
 	Group    string `json:"group" doc:"A consumer group to which the offsets are committed, for tools that watch lag. The job neither joins it nor starts from it."`
 	Framing  string `json:"framing" default:"none" enum:"none,confluent" doc:"What comes before each datum: nothing, or the five bytes that the serializers of Confluent's schema registry write."`
 	SchemaID int    `json:"schema_id" min:"0" max:"2147483647" doc:"With the framing confluent, the only schema ID that is accepted. By default any is."`
+
+	Records *recordio.Settings `json:"records" doc:"With the format records, how they are read."`
 }
 
 // Validate checks the settings without reaching a broker.
@@ -52,10 +55,10 @@ func (c ReadConfig) Validate() error {
 
 // format is zero for fronts, which need their headers too.
 func (c ReadConfig) format() (formats.Format, error) {
-	if c.Format == fronts {
+	if c.Format == fronts && c.Records == nil {
 		return formats.Format{}, nil
 	}
-	return source.Format(c.Format)
+	return source.FormatWith(c.Format, c.Records)
 }
 
 // startAt returns the start as Kafka's ListOffsets wants it.
@@ -101,12 +104,17 @@ func Read(s beam.Scope, cfg ReadConfig) (beam.PCollection, error) {
 	if err := cfg.Validate(); err != nil {
 		return beam.PCollection{}, fmt.Errorf("%s: %w", cfg.Name, err)
 	}
-	info := source.Info{Name: cfg.Name, Unbounded: cfg.Until != "end", Readers: cfg.Readers, Results: cfg.Format == fronts}
+	info := source.Info{Name: cfg.Name, Unbounded: cfg.Until != "end", Readers: cfg.Readers, Results: cfg.Format == fronts, Records: cfg.Format == recordio.Format}
 	return source.Read(s, info, topicReader{cfg})
 }
 
 // topicReader is the source.Reader of a ReadConfig.
 type topicReader struct{ ReadConfig }
+
+// Timing implements source.Timed.
+func (r topicReader) Timing() source.Timing {
+	return source.TimingOf(r.Format, r.Records, r.Until != "end")
+}
 
 func (r topicReader) Run(ctx context.Context, out *source.Output) error {
 	format, errFormat := r.format()

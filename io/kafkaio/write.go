@@ -32,7 +32,8 @@ type WriteConfig struct {
 	Name string
 	Connection
 
-	Timestamps  string `json:"timestamps" default:"event" enum:"event,now" doc:"The timestamp of a change's message: its event time, if it has one, or the time of sending. Kafka's retention counts from it."`
+	Key         string `json:"key" doc:"For general records, the field that is the message's key. Records of one key keep their order. Without it all go to one partition."`
+	Timestamps  string `json:"timestamps" default:"event" enum:"event,now" doc:"The timestamp of a change's or a record's message: its event time, if it has one, or the time of sending. Kafka's retention counts from it."`
 	Compression string `json:"compression" default:"none" enum:"none,gzip,snappy,lz4,zstd" doc:"How messages are compressed. Readers need no setting for it."`
 	Framing     string `json:"framing" default:"none" enum:"none,confluent" doc:"What comes before each datum: nothing, or the five bytes that the deserializers of Confluent's schema registry expect."`
 	SchemaID    int    `json:"schema_id" min:"0" max:"2147483647" doc:"With the framing confluent, the ID that the registry gave to the schema of the messages."`
@@ -75,7 +76,8 @@ func (c WriteConfig) Check(ctx context.Context) error {
 // too large for the broker is thinned until it fits, with a warning.
 //
 // Write also takes the output of transforms.Forward. A change is sent as a bare
-// Avro datum with its event time, and the changes to one cell keep their order.
+// Avro datum with its event time, and the changes to one cell keep their order. A
+// general record is sent as a JSON object.
 //
 // Write returns receipts for CommitAfter.
 func Write(s beam.Scope, cfg WriteConfig, results beam.PCollection) (beam.PCollection, error) {
@@ -91,6 +93,9 @@ type topicSink struct{ WriteConfig }
 
 // TakesChanges implements sink.ChangeSink.
 func (topicSink) TakesChanges() {}
+
+// TakesRecords implements sink.RecordSink.
+func (topicSink) TakesRecords() {}
 
 func (t topicSink) Open(env sink.Env) (sink.Writer, error) {
 	client, err := t.connect()

@@ -14,6 +14,7 @@ import (
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/internal/source"
 	"github.com/driftfront/driftfront/internal/text"
+	"github.com/driftfront/driftfront/io/recordio"
 	"github.com/driftfront/driftfront/schemas"
 )
 
@@ -25,6 +26,8 @@ type ReadConfig struct {
 	Name string
 
 	Format string `json:"format" default:"reference-points" enum:"$format" doc:"What each line holds."`
+
+	Records *recordio.Settings `json:"records" doc:"With the format records, how they are read."`
 }
 
 // Read returns the changes on standard input, one line at a time until it ends,
@@ -33,13 +36,18 @@ type ReadConfig struct {
 func Read(s beam.Scope, cfg ReadConfig) (beam.PCollection, error) {
 	settings.Complete(&cfg)
 	cfg.Name = cmp.Or(cfg.Name, "keyboard")
-	if _, err := source.Format(cfg.Format); err != nil {
+	if _, err := source.FormatWith(cfg.Format, cfg.Records); err != nil {
 		return beam.PCollection{}, fmt.Errorf("%s: %w", cfg.Name, err)
 	}
-	return source.Read(s, source.Info{Name: cfg.Name, Unbounded: true}, keyboard{cfg})
+	return source.Read(s, source.Info{Name: cfg.Name, Unbounded: true, Records: cfg.Format == recordio.Format}, keyboard{cfg})
 }
 
 type keyboard struct{ ReadConfig }
+
+// Timing implements source.Timed.
+func (k keyboard) Timing() source.Timing {
+	return source.TimingOf(k.Format, k.Records, true)
+}
 
 type typedLine struct {
 	text string
@@ -64,7 +72,7 @@ var typed = sync.OnceValue(func() <-chan typedLine {
 })
 
 func (k keyboard) Run(ctx context.Context, out *source.Output) error {
-	format, err := source.Format(k.Format)
+	format, err := source.FormatWith(k.Format, k.Records)
 	if err != nil {
 		return err
 	}

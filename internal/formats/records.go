@@ -1,0 +1,173 @@
+package formats
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"time"
+	_ "time/tzdata" // a worker's machine may have no zones
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/driftfront/driftfront/internal/record"
+	"github.com/driftfront/driftfront/internal/settings"
+	"github.com/driftfront/driftfront/internal/text"
+	"github.com/driftfront/driftfront/schemas"
+)
+
+// Records names the format of general records.
+const Records = "records"
+
+// RecordSettings says how general records are read.
+type RecordSettings struct {
+	Time        string        `json:"time" doc:"The field that holds the event time, as a date and time or in Unix seconds or milliseconds. A record without a good one is rejected. By default a record has the time of its message, or of its arrival."`
+	Zone        string        `json:"zone" doc:"The zone of times that state none, such as Europe/Berlin. The default is UTC."`
+	Dates       string        `json:"dates" enum:"day-first,month-first" doc:"How to read a date like 03/04/2026. By default it is rejected, unless other dates of its file settle it."`
+	Sort        bool          `json:"sort" doc:"Whether to put the records of each file or reply in the order of their times."`
+	Idle        time.Duration `json:"idle" default:"2s" min:"0s" doc:"In a source without end, the silence after which windows no longer wait for a partition; 0s means that they always do."`
+	FollowClock bool          `json:"follow_clock" doc:"Whether the event time of an idle partition goes on with the clock, so that the last windows close without another record."`
+}
+
+// Validate checks the settings against each other.
+func (s RecordSettings) Validate() error {
+	_, err := s.Format()
+	return err
+}
+
+// Format returns the format that reads records in this way.
+func (s RecordSettings) Format() (Format, error) {
+	f := &recordFormat{RecordSettings: s}
+	var err error
+	switch f.zone, err = time.LoadLocation(s.Zone); {
+	case err != nil:
+		return Format{}, settings.Errorf("zone", "unknown zone %q: name one like Europe/Berlin or America/New_York", s.Zone)
+	case s.Time == "" && (s.Sort || s.Zone != "" || s.Dates != ""):
+		return Format{}, settings.Errorf("time", "sort, zone and dates need the name of the field that holds the time")
+	case s.FollowClock && s.Idle == 0:
+		return Format{}, settings.Errorf("idle", "follow_clock needs a time after which a partition is idle")
+	}
+	return f.format(), nil
+}
+
+type recordFormat struct {
+	RecordSettings
+	zone *time.Location
+}
+
+func (f *recordFormat) format() Format {
+	return Format{
+		Name:    Records,
+		Summary: "General records, for the stream operators. Files: JSON Lines or a JSON array. Messages: a JSON object.",
+		File:    f.file, Message: f.message,
+	}
+}
+
+// times returns a reader for the times of one file or message.
+func (f *recordFormat) times() text.Times {
+	times := text.Times{Zone: f.zone, MonthFirst: f.Dates == "month-first"}
+	if f.Dates == "day-first" {
+		times.Learn([]byte("31/12/1999"))
+	}
+	return times
+}
+
+func (f *recordFormat) file(r io.Reader) iter.Seq2[schemas.Record, error] {
+	return func(yield func(schemas.Record, error) bool) {
+		s, err := text.NewScanner(r)
+		if err != nil {
+			yield(schemas.Record{}, err)
+			return
+		}
+		f.objects(s)(yield)
+	}
+}
+
+func (f *recordFormat) objects(s *text.Scanner) iter.Seq2[schemas.Record, error] {
+	times, rows := f.times(), s.Objects(nil)
+	if f.Time != "" {
+		rows = text.Preview(rows, func(row *text.Row) {
+			value, _ := record.Scan(row.Raw, f.Time) // its fault is reported when it is read
+			times.Learn(text.Trim(record.Text(value)))
+		})
+	}
+	return eachRow(rows, func(row *text.Row) (schemas.Record, error) { return f.object(row.Raw, &times) })
+}
+
+// eachRow yields a record for each row, and a rejected one where read fails.
+func eachRow(rows text.Rows, read func(*text.Row) (schemas.Record, error)) iter.Seq2[schemas.Record, error] {
+	return func(yield func(schemas.Record, error) bool) {
+		for row, err := range rows {
+			if err != nil {
+				yield(schemas.Record{}, err)
+				return
+			}
+			var r schemas.Record
+			if err = row.Err; err == nil {
+				r, err = read(row)
+			}
+			if r.Line = row.Line; err != nil {
+				r = rejected(row.Line, row.Raw, err)
+			}
+			if !yield(r, nil) {
+				return
+			}
+		}
+	}
+}
+
+func (f *recordFormat) message(value []byte) []schemas.Record {
+	times := f.times()
+	r, err := f.object(bytes.TrimSpace(bytes.TrimPrefix(value, []byte("\ufeff"))), &times)
+	if err != nil {
+		r = rejected(0, value, err)
+	}
+	r.Time = 0 // the message's own
+	return []schemas.Record{r}
+}
+
+// object makes a record of a JSON object, on one line.
+func (f *recordFormat) object(object []byte, times *text.Times) (schemas.Record, error) {
+	when, err := record.Scan(object, f.Time)
+	if err != nil {
+		return schemas.Record{}, err
+	}
+	if f.Time != "" && when == nil {
+		fields, err := record.Parse(object)
+		if err == nil {
+			_, err = record.Field(fields, f.Time)
+		}
+		return schemas.Record{}, err
+	}
+	if bytes.IndexByte(object, '\n') >= 0 || bytes.IndexByte(object, '\r') >= 0 {
+		compact := jsontext.Value(bytes.Clone(object))
+		if err := compact.Compact(); err != nil {
+			return schemas.Record{}, err
+		}
+		object = compact
+	}
+	if string(when) == "null" {
+		when = nil
+	}
+	return f.pack(object, text.Trim(record.Text(when)), times)
+}
+
+// pack makes a record of a valid object, whose time is spelled when.
+func (f *recordFormat) pack(object, when []byte, times *text.Times) (r schemas.Record, err error) {
+	var millis int64
+	if f.Time != "" {
+		if millis, err = times.Millis(when); err != nil {
+			return r, fmt.Errorf("%s %w", f.Time, err)
+		}
+		if millis < 0 {
+			return r, errors.New(f.Time + " " + text.Quote(when) + " is before 1970")
+		}
+		millis = max(millis, 1) // 0 would mean that it has none
+	}
+	if f.Sort {
+		r.Time = millis
+	}
+	r.Kind, r.Payload = record.Kind, record.Pack(millis, object)
+	return r, nil
+}

@@ -1,0 +1,11 @@
+// Package recordio has the settings by which every source reads general records.
+package recordio
+
+import "github.com/driftfront/driftfront/internal/formats"
+
+// Format is the format of general records, for a source's settings.
+const Format = formats.Records
+
+// Settings says how a source with that format reads them. The fields are described
+// under "records" in docs/reference.md. A nil *Settings means the defaults.
+type Settings = formats.RecordSettings
