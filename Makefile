@@ -24,10 +24,11 @@ test:
 	go test ./...
 
 # The tests against Apache Kafka, Flink, Spark, SeaweedFS and Chromium. Needs a JDK 17, Maven,
-# Node.js, Chromium, Python, systemd-analyze, and micromamba unless DRIFTFRONT_WEED names weed.
+# Node.js, Chromium, Python, PostgreSQL, systemd-analyze, and micromamba unless DRIFTFRONT_WEED names weed.
 export DRIFTFRONT_WEED ?= $(CURDIR)/.cache/seaweedfs/bin/weed
 integration: $(DRIFTFRONT_WEED) $(PAGE)
 	go test -tags integration -count 1 -run Broker ./internal/store
+	go test -tags integration -count 1 -run Postgres ./operators
 	go test -tags integration -count 1 -p 1 -timeout 20m -run 'Broker|Checker|Chromium|Engine' ./io/kafkaio ./launch/...
 
 $(CURDIR)/.cache/seaweedfs/bin/weed:

@@ -32,9 +32,9 @@ func TestExpressions(t *testing.T) {
 		`cuont + 1`: `rejected: the field cuont is missing: did you mean "count"?`,
 		`name > 3`:  `rejected: string > int`,
 		`count / 0`: `rejected: +Inf is not a finite number`,
-		`let a = 1..900; sum(a, sum(a, sum(a, #)))`: `rejected: more than the limit of 1000000 steps`,
-		`reduce(1..60, #acc + #acc, name)`:                            `rejected: memory budget exceeded`,
-		`let a = repeat(name, 9000); replace(a, "", a)`:               `rejected: longer than the limit`,
+		`let a = 1..900; sum(a, sum(a, sum(a, #)))`:     `rejected: more than the limit of 1000000 steps`,
+		`reduce(1..60, #acc + #acc, name)`:              `rejected: memory budget exceeded`,
+		`let a = repeat(name, 9000); replace(a, "", a)`: `rejected: longer than the limit`,
 	} {
 		p, err := operators.Map{Fields: map[string]string{"v": source}, Only: true}.Open(operators.Env{})
 		if err != nil {

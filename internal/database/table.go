@@ -1,0 +1,78 @@
+package database
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/driftfront/driftfront/internal/record"
+	"github.com/driftfront/driftfront/internal/spell"
+)
+
+type column struct {
+	name, kind string
+	// primary is the column's place in the primary key, from 1.
+	primary int
+}
+
+type table struct {
+	name    string
+	columns []column
+}
+
+// column prefers the exact name. PostgreSQL puts names that were not quoted in lower case.
+func (t table) column(name string) (column, error) {
+	i := slices.IndexFunc(t.columns, func(c column) bool { return c.name == name })
+	if i < 0 {
+		i = slices.IndexFunc(t.columns, func(c column) bool { return strings.EqualFold(c.name, name) })
+	}
+	if i >= 0 {
+		return t.columns[i], nil
+	}
+	if near := spell.Nearest(name, each(t.columns, func(c column) string { return c.name })); near != "" {
+		return column{}, errorf(fatal, "the table %s has no column %.80q: did you mean %q?", t.name, name, near)
+	}
+	return column{}, errorf(fatal, "the table %s has no column %.80q", t.name, name)
+}
+
+func (t table) find(names []string) (columns []column, err error) {
+	columns = make([]column, len(names))
+	for i, name := range names {
+		if columns[i], err = t.column(name); err != nil {
+			return nil, err
+		}
+		if slices.Contains(columns[:i], columns[i]) {
+			return nil, errorf(fatal, "the column %q is given twice", columns[i].name)
+		}
+	}
+	return columns, nil
+}
+
+func noTable(name string) error { return errorf(fatal, "the database has no table %q", name) }
+
+func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
+// quoteTable takes what precedes a dot for a schema.
+func quoteTable(name string) string {
+	return strings.Join(each(strings.SplitN(name, ".", 2), quote), ".")
+}
+
+func (c column) quoted() string { return quote(c.name) }
+
+func each[T, U any](items []T, f func(T) U) []U {
+	made := make([]U, len(items))
+	for i, item := range items {
+		made[i] = f(item)
+	}
+	return made
+}
+
+func commas[T any](items []T, f func(T) string) string { return strings.Join(each(items, f), ", ") }
+
+// NoRow is the error for a key that matches nothing.
+func NoRow(table string, columns []string, key []any) error {
+	terms := make([]string, len(key))
+	for i, v := range key {
+		terms[i] = columns[i] + " = " + record.Show(v)
+	}
+	return errorf(refusal, "the table %s has no row with %s", table, strings.Join(terms, " and "))
+}
