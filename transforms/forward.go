@@ -35,7 +35,7 @@ func (c ForwardConfig) location() store.Location {
 	return store.Location{Address: c.Snapshot, Access: c.SnapshotAccess}
 }
 
-// Forward takes the batches of one of driftfront's sources straight to sinks, at
+// Forward takes the batches of one of driftfront's sources or operators to sinks, at
 // least once and in each partition's order. Changes can go to kafkaio.Write, and
 // the fronts that kafkaio.Read gives to any sink of results.
 //
@@ -63,7 +63,7 @@ func Forward(s beam.Scope, cfg ForwardConfig, batches beam.PCollection, write fu
 	}
 
 	s = s.Scope(from.Name + ".Forward")
-	fn := &forwardFn{Job: job.ID, Name: from.Name, Results: from.Results, Offsets: map[int]int64{}, State: state.MakeValueState[[]byte]("relay")}
+	fn := &forwardFn{Job: job.ID, Name: from.Name, Results: from.Results, Heir: source.Inherit(s, from) || !from.Records, Offsets: map[int]int64{}, State: state.MakeValueState[[]byte]("relay")}
 	for partition, place := range places {
 		fn.Offsets[partition] = place.Offset
 	}
@@ -87,6 +87,8 @@ type forwarding string
 type forwardFn struct {
 	Job, Name string
 	Results   bool
+	// Heir says that no other consumer writes the rejections that the batches bring.
+	Heir bool
 	// Offsets is where the snapshot left off. The source may start before it, for another consumer.
 	Offsets map[int]int64
 	State   state.Value[[]byte]
@@ -164,7 +166,9 @@ func (fn *forwardFn) sift(b schemas.Batch, stage *meter.Stage) (good []schemas.R
 	good = make([]schemas.Record, 0, len(b.Records))
 	for _, r := range b.Records {
 		var err error
-		if fn.Results && r.Reason == "" {
+		if r.Reason != "" && !fn.Heir {
+			continue
+		} else if fn.Results && r.Reason == "" {
 			var front schemas.Result
 			if front, err = result.Decode(r.Payload); err == nil {
 				stage.Passed(front)

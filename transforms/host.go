@@ -29,15 +29,16 @@ const (
 
 // host is a shard on a worker, with what the shard needs from the job.
 type host struct {
-	mu    sync.Mutex
-	job   *control.Job
-	cfg   OptimizeConfig
-	id    consumer
-	index int
-	shard *shard.Shard
-	mark  mark
-	out   outputs
-	meter *meter.Stage
+	mu     sync.Mutex
+	job    *control.Job
+	cfg    OptimizeConfig
+	id     consumer
+	index  int
+	shard  *shard.Shard
+	mark   mark
+	out    outputs
+	meter  *meter.Stage
+	stream *resultStream // nil unless the results are wanted as batches
 	// pace is nil unless the shard can ask for ticks.
 	pace *control.Pace
 
@@ -97,6 +98,9 @@ func (h *host) start(job *control.Job, fn *optimizeFn, index int, lastEpoch int6
 	}
 	if h.mark.Epoch, err = h.nextEpoch(max(lastEpoch, h.mark.Epoch)); err != nil {
 		return err
+	}
+	if fn.Streams {
+		h.stream = &resultStream{source: fn.Name, shard: index, of: fn.Shards, live: h.cfg.Mode == Live, offset: (h.mark.Epoch - 1) << epochBits}
 	}
 	if h.shard, err = shard.New(cfg, h, h.mark.Epoch, from); err != nil {
 		return err
@@ -211,6 +215,9 @@ func (h *host) sequences() map[string]int64 {
 
 // finish tells the job what must be written and committed before it may end.
 func (h *host) finish() {
+	if h.stream != nil {
+		h.out.offer(0, h.stream.end())
+	}
 	streams := h.sequences()
 	streams[snapshotStream(h.index)] = h.snapshots
 	h.job.Ending().Finish(h.id.String(), control.Work{Epoch: h.mark.Epoch, Transform: h.id.transform, Streams: streams})
@@ -248,6 +255,9 @@ func (h *host) Publish(r schemas.Result, p optim.Problem) {
 	}
 	h.meter.Published(r)
 	h.out.result(r)
+	if h.stream != nil {
+		h.out.offer(0, h.stream.result(r))
+	}
 }
 
 func (h *host) Offer(o shard.Offer) { h.out.offer(0, o.Encode()) }

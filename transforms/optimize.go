@@ -31,6 +31,8 @@ type Fronts struct {
 	fn          *optimizeFn
 	location    []byte // a packed store.Location
 	checkpoints beam.PCollection
+	batches     beam.PCollection
+	info        source.Info // of batches
 }
 
 // Optimize keeps the front of a problem current while changes arrive.
@@ -90,7 +92,11 @@ func Optimize(s beam.Scope, cfg OptimizeConfig, inputs ...beam.PCollection) (*Fr
 	fn := newOptimizeFn(job.ID, cfg.Name, packed, len(inputs), cfg.Shards)
 	fn.Ticks = ticks
 	out := &Fronts{fn: fn, location: location}
-	out.Results, out.Rejected, out.checkpoints, _ = beam.ParDo4(s, fn, beam.Flatten(s, append(fn.feed(s, cfg.Mode, inputs), offers...)...))
+	out.info = source.Info{Name: cfg.Name, Stage: cfg.Name, Roots: []string{cfg.Name}, Results: true, Unbounded: cfg.Mode == Live}
+	for _, info := range sources {
+		out.info.Roots = append(out.info.Roots, info.Roots...)
+	}
+	out.Results, out.Rejected, out.checkpoints, out.batches = beam.ParDo4(s, fn, beam.Flatten(s, append(fn.feed(s, cfg.Mode, inputs), offers...)...))
 	describe(s, cfg, out)
 	return out, nil
 }

@@ -40,6 +40,8 @@ type optimizeFn struct {
 	Ticks   bool
 	// Commits says that a commitFn follows, so snapshots are only staged here.
 	Commits bool
+	// Streams says that the results are wanted as batches too, which take the offers' output.
+	Streams bool
 
 	Mark state.Value[mark]
 	Base state.Value[[]byte]

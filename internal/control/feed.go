@@ -29,6 +29,30 @@ type Feed struct {
 	consumed  map[any]map[int]int64 // by consumer, then partition
 	inFlight  map[int][]span
 	available chan struct{} // closed when a consumer advances
+	leader    *Feed
+	waiters   []waiter // by offset
+}
+
+type waiter struct {
+	offset int64
+	then   func()
+}
+
+// Follow makes f stand for another feed, whose partitions and offsets its batches
+// keep. Call it before f is used.
+func (f *Feed) Follow(leader *Feed) { f.leader = leader }
+
+// After calls then once every consumer is done with partition 0 up to an offset.
+func (f *Feed) After(offset int64, then func()) {
+	f.mu.Lock()
+	waits := f.least(0) < offset
+	if waits {
+		f.waiters = append(f.waiters, waiter{offset, then})
+	}
+	f.mu.Unlock()
+	if !waits {
+		then()
+	}
 }
 
 type span struct {
@@ -41,6 +65,10 @@ func (j *Job) Feed(source string) *Feed { return Part[Feed](j, source) }
 
 // Subscribe adds a consumer that has read up to the given positions.
 func (f *Feed) Subscribe(consumer any, restored map[int]resume.Position) {
+	if f.leader != nil {
+		f.leader.Subscribe([2]any{f, consumer}, restored)
+		return
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.consumed == nil {
@@ -53,6 +81,16 @@ func (f *Feed) Subscribe(consumer any, restored map[int]resume.Position) {
 
 // Consumed reports that a consumer is done with a partition up to offset.
 func (f *Feed) Consumed(consumer any, partition int, offset int64) {
+	if f.leader != nil {
+		f.leader.Consumed([2]any{f, consumer}, partition, offset)
+		return
+	}
+	for _, w := range f.advance(consumer, partition, offset) {
+		w.then()
+	}
+}
+
+func (f *Feed) advance(consumer any, partition int, offset int64) (due []waiter) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if offsets := f.consumed[consumer]; offsets != nil && offsets[partition] < offset {
@@ -62,6 +100,10 @@ func (f *Feed) Consumed(consumer any, partition int, offset int64) {
 			f.available = nil
 		}
 	}
+	for len(f.waiters) > 0 && f.waiters[0].offset <= f.least(0) {
+		due, f.waiters = append(due, f.waiters[0]), f.waiters[1:]
+	}
+	return due
 }
 
 // Rewind forgets a partition's batches on their way: after a recovery they are

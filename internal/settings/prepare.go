@@ -30,3 +30,13 @@ func Prepare(ptr any) (err error) {
 	})
 	return err
 }
+
+// Prepared is Prepare for a choice, which it also validates.
+func Prepared[I any](choice I) (I, error) {
+	v := addressable(reflect.ValueOf(choice))
+	err := Prepare(v.Addr().Interface())
+	if checker, ok := v.Interface().(interface{ Validate() error }); ok && err == nil {
+		err = checker.Validate()
+	}
+	return v.Interface().(I), err
+}

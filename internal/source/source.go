@@ -37,20 +37,6 @@ func Register(r Reader) {
 	gob.RegisterName(t.PkgPath()+"."+t.Name(), r)
 }
 
-// Info describes a source to the transform that reads it.
-type Info struct {
-	// Name identifies the source in positions and snapshots.
-	Name string
-	// Unbounded says that the source does not end by itself.
-	Unbounded bool
-	// Readers is how many readers share the partitions; 0 means 1.
-	Readers int
-	// Results says that the records are results, and not changes.
-	Results bool
-	// Records says that they are general records.
-	Records bool
-}
-
 // Read runs r, and returns a PCollection<[]byte> of encoded schemas.Batch in
 // the global window.
 func Read(s beam.Scope, info Info, r Reader) (beam.PCollection, error) {
@@ -59,8 +45,7 @@ func Read(s beam.Scope, info Info, r Reader) (beam.PCollection, error) {
 		return beam.PCollection{}, fmt.Errorf("%s: %w", info.Name, err)
 	}
 	job := control.Of(s)
-	taken := control.Part[Info](job, info.Name)
-	if taken.Name != "" {
+	if Claim(s, info.Name) != nil {
 		return beam.PCollection{}, fmt.Errorf("two sources are named %q", info.Name)
 	}
 	s, job.Endless = s.Scope(info.Name), job.Endless || info.Unbounded
@@ -70,13 +55,9 @@ func Read(s beam.Scope, info Info, r Reader) (beam.PCollection, error) {
 		host = &readAllFn{Job: fn.Job, Name: fn.Name, Reader: fn.Reader, Start: fn.Start}
 	}
 	batches := beam.ParDo(s, host, beam.Impulse(s))
-	*taken, *control.Part[Info](job, batches) = info, info
+	info.Stage, info.Roots = info.Name, []string{info.Name}
+	Describe(s, batches, info)
 	return batches, nil
-}
-
-// Of describes the source that made batches. It is zero if none did.
-func Of(s beam.Scope, batches beam.PCollection) Info {
-	return *control.Part[Info](control.Of(s), batches)
 }
 
 type readFn struct {

@@ -1,0 +1,62 @@
+package source
+
+import (
+	"errors"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/driftfront/driftfront/internal/control"
+)
+
+// Info describes a source, or an operator's output, to the transform that reads it.
+type Info struct {
+	// Name identifies the source in positions and snapshots.
+	Name string
+	// Unbounded says that the source does not end by itself.
+	Unbounded bool
+	// Readers is how many readers share the partitions; 0 means 1.
+	Readers int
+	// Results says that the records are results, and not changes.
+	Results bool
+	// Records says that they are general records.
+	Records bool
+
+	// Stage names the transform, which may have several outputs, and Roots the sources
+	// that feed it. Read sets both.
+	Stage string
+	Roots []string
+}
+
+// Of describes the source that made batches. It is zero if none did.
+func Of(s beam.Scope, batches beam.PCollection) Info {
+	return *control.Part[Info](control.Of(s), batches)
+}
+
+// Describe sets what Of returns.
+func Describe(s beam.Scope, batches beam.PCollection, info Info) {
+	*control.Part[Info](control.Of(s), batches) = info
+}
+
+type (
+	claimed   bool
+	inherited bool
+)
+
+// Claim reserves the name of a source or an operator.
+func Claim(s beam.Scope, name string) error {
+	taken := control.Part[claimed](control.Of(s), name)
+	if *taken || name == "" {
+		return errors.New("each source and operator needs a name of its own")
+	}
+	*taken = true
+	return nil
+}
+
+// Inherit reports whether the caller is the first consumer of a stage to ask. That one
+// passes on the stage's rejections, so that they are written once.
+func Inherit(s beam.Scope, from Info) bool {
+	asked := control.Part[inherited](control.Of(s), from.Stage)
+	first := !*asked || from.Stage == ""
+	*asked = true
+	return bool(first)
+}

@@ -1,0 +1,171 @@
+package operators
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/driftfront/driftfront/internal/expression"
+	"github.com/driftfront/driftfront/internal/settings"
+)
+
+// maxJoined limits the records that a Join holds.
+const maxJoined = 2_000_000
+
+// Join pairs the records of two inputs that share a window and a key. A pair has the
+// fields left and right, and leaves as soon as its second record has come.
+type Join struct {
+	Window   Window   `json:"window" required:"true" doc:"Which records can pair: a window with a size."`
+	On       []string `json:"on" doc:"The fields that must be equal. Without any, all records of a window pair."`
+	Where    string   `json:"where" syntax:"expression" doc:"A further condition, such as left.power > right.power."`
+	MaxPairs int      `json:"max_pairs" default:"1000000" min:"1" doc:"The most pairs, before where, of one key in one window. A record that would make more is rejected."`
+}
+
+// Shape implements Operator.
+func (Join) Shape() Shape { return Shape{Inputs: 2, Ordered: true, Outputs: []string{Late}} }
+
+// Validate checks the window, and compiles the condition.
+func (j Join) Validate() error { return opens(j) }
+
+// Open implements Operator.
+func (j Join) Open(Env) (_ Processor, err error) {
+	if j.Window.Size == 0 {
+		return nil, settings.Errorf("window", "a join needs a window with a size")
+	}
+	p := &joiner{Join: j, joined: joined{On: j.On, Windows: map[span]map[string]*sides{}}}
+	if j.Where != "" {
+		if p.where, err = compile("where", j.Where); err != nil {
+			return nil, err
+		}
+	}
+	return p, j.Window.Validate()
+}
+
+type joiner struct {
+	Join
+	where  *expression.Formula
+	joined joined
+	expiry int64 // no window expires before it
+}
+
+type joined struct {
+	On        []string
+	Watermark int64
+	Held      int
+	Windows   map[span]map[string]*sides
+}
+
+type sides struct{ Of [2][]member }
+
+type member struct {
+	Fields held
+	Time   int64
+}
+
+func (p *joiner) Wait() time.Duration { return p.Window.Wait }
+
+func (p *joiner) Process(input int, records []Record, out Output) error {
+	for _, r := range records {
+		if err := p.take(input, r, out); err != nil {
+			out.Reject(r, err)
+		}
+	}
+	return nil
+}
+
+func (p *joiner) take(side int, r Record, out Output) error {
+	key, err := r.key(p.On)
+	if err != nil {
+		return err
+	} else if r.Time == 0 {
+		return errNoTime
+	} else if p.joined.Held >= maxJoined {
+		return fmt.Errorf("the join holds the limit of %d records: use shorter windows", maxJoined)
+	}
+	spans := slices.Collect(p.Window.covering(r.Time, p.joined.Watermark))
+	if spans == nil {
+		out.EmitTo(Late, r)
+	}
+	for _, s := range spans {
+		if known := p.joined.Windows[s][key]; known != nil && (len(known.Of[side])+1)*len(known.Of[1-side]) > p.MaxPairs {
+			return fmt.Errorf("its key would have more than max_pairs, %d, in one window: join on more fields, or use shorter windows", p.MaxPairs)
+		}
+	}
+	for _, s := range spans {
+		if p.joined.Windows[s] == nil {
+			p.joined.Windows[s], p.expiry = map[string]*sides{}, 0
+		}
+		known := p.joined.Windows[s][key]
+		if known == nil {
+			known = &sides{}
+			p.joined.Windows[s][key] = known
+		}
+		known.Of[side], p.joined.Held = append(known.Of[side], member{held{r.Fields}, r.Time}), p.joined.Held+1
+		p.pair(side, r, known.Of[1-side], s, out)
+	}
+	return nil
+}
+
+func (p *joiner) pair(side int, r Record, partners []member, s span, out Output) {
+	if len(partners) == 0 {
+		return
+	}
+	names, bounds := [2]string{"left", "right"}, map[string]any{}
+	s.describe(bounds)
+	var fields map[string]any
+	for _, partner := range partners {
+		if fields == nil { // else the last was not kept
+			fields = map[string]any{names[side]: r.Fields, "window_start": bounds["window_start"], "window_end": bounds["window_end"]}
+		}
+		fields[names[1-side]] = partner.Fields.Value
+		pair, holds, err := r.With(fields), true, error(nil)
+		if pair.Time = max(r.Time, partner.Time); p.where != nil {
+			holds, err = p.where.Holds(fields, pair.Time)
+		}
+		if err != nil {
+			out.Reject(pair, err)
+			fields = nil
+		} else if holds {
+			out.Emit(pair)
+			fields = nil
+		}
+	}
+}
+
+func (p *joiner) Advance(watermark int64, _ Output) error {
+	if p.joined.Watermark = watermark; watermark < p.expiry {
+		return nil
+	}
+	p.expiry = End
+	for s, keys := range p.joined.Windows {
+		if !p.Window.expired(s, watermark) {
+			p.expiry = min(p.expiry, s.End+p.Window.Lateness.Milliseconds())
+			continue
+		}
+		for _, known := range keys {
+			p.joined.Held -= len(known.Of[0]) + len(known.Of[1])
+		}
+		delete(p.joined.Windows, s)
+	}
+	return nil
+}
+
+func (p *joiner) Snapshot() ([]byte, error) { return freeze(p.joined) }
+
+func (p *joiner) Restore(snapshot []byte) error {
+	saved := joined{Windows: map[span]map[string]*sides{}}
+	if err := thaw(snapshot, &saved); err != nil {
+		return err
+	}
+	length, step := p.Window.lengthAndStep()
+	for s := range saved.Windows {
+		if s.End-s.Start != length || s.Start%step != 0 {
+			return errors.New("the records that wait for a partner are in windows of another size")
+		} else if !slices.Equal(saved.On, p.On) {
+			return errors.New("the records that wait for a partner are filed under other fields")
+		}
+	}
+	p.joined, p.joined.On = saved, p.On
+	return nil
+}

@@ -1,0 +1,97 @@
+package operators
+
+import (
+	"errors"
+	"iter"
+	"time"
+
+	"github.com/driftfront/driftfront/internal/settings"
+)
+
+// maxOverlap limits the windows that one record is in, since each costs its time.
+const maxOverlap = 1000
+
+// Window says which records belong together. One of Count, Size and Gap is set.
+type Window struct {
+	Count    int           `json:"count" min:"0" max:"10000000" doc:"A window of this many records of a group."`
+	Slide    int           `json:"slide" min:"0" doc:"With count, the records between the starts of two windows. The default is count, so that they do not overlap."`
+	Partial  bool          `json:"partial" doc:"With count, whether windows that are not full give a result when the input ends."`
+	Size     time.Duration `json:"size" min:"0s" doc:"A window of this much event time, aligned to Unix time."`
+	Every    time.Duration `json:"every" min:"0s" doc:"With size, the time between the starts of two windows. The default is size."`
+	Gap      time.Duration `json:"gap" min:"0s" doc:"A window that ends when a group has had no record for this much event time."`
+	Wait     time.Duration `json:"wait" min:"0s" doc:"How far the watermark stays behind event time, for records that come out of order. It delays every result."`
+	Lateness time.Duration `json:"lateness" min:"0s" doc:"How long past the watermark a window still takes records, each of which gives a new revision of its result. Later ones go to the output late."`
+}
+
+// Validate checks that the settings describe one kind of window.
+func (w Window) Validate() error {
+	for field, d := range map[string]time.Duration{"size": w.Size, "every": w.Every, "gap": w.Gap} {
+		if d%time.Millisecond != 0 {
+			return settings.Errorf(field, "event time is in whole milliseconds, and %v is not", d)
+		}
+	}
+	length, step := w.lengthAndStep()
+	switch {
+	case min(w.Count, 1)+int(min(w.Size, 1)+min(w.Gap, 1)) != 1:
+		return errors.New("a window needs one of count, size and gap")
+	case w.Count == 0 && (w.Slide > 0 || w.Partial):
+		return errors.New("slide and partial go with count: a window of time slides by every")
+	case w.Size == 0 && w.Every > 0:
+		return settings.Errorf("every", "it goes with size: a window of records slides by slide")
+	case w.Count > 0 && (w.Wait > 0 || w.Lateness > 0):
+		return errors.New("wait and lateness go with size or gap: no record is late for a count")
+	case step > length:
+		return errors.New("the windows start further apart than they are long, so records would fall between them")
+	case length > maxOverlap*step:
+		return settings.Errorf(map[bool]string{true: "slide", false: "every"}[w.Count > 0], "a record would be in more than the limit of %d windows", maxOverlap)
+	}
+	return nil
+}
+
+// lengthAndStep are in records or in milliseconds.
+func (w Window) lengthAndStep() (length, step int64) {
+	length, step = int64(w.Count)+(w.Size+w.Gap).Milliseconds(), int64(w.Slide)+w.Every.Milliseconds()
+	if step == 0 {
+		step = length
+	}
+	return length, step
+}
+
+func (w Window) kind() string {
+	switch {
+	case w.Count > 0:
+		return "count"
+	case w.Size > 0:
+		return "size"
+	}
+	return "gap"
+}
+
+func (w Window) shape() Shape {
+	if w.Count > 0 {
+		return Shape{Ordered: true}
+	}
+	return Shape{Ordered: true, Outputs: []string{Late}}
+}
+
+// span is the records or the times from Start up to but not including End.
+type span struct{ Start, End int64 }
+
+// covering yields the windows of a Size that hold a time and still take records, earliest first.
+func (w Window) covering(time, watermark int64) iter.Seq[span] {
+	return func(yield func(span) bool) {
+		length, step := w.lengthAndStep()
+		before := time - length
+		for start := before - (before%step+step)%step + step; start <= time; start += step {
+			if s := (span{start, start + length}); !w.expired(s, watermark) && !yield(s) {
+				return
+			}
+		}
+	}
+}
+
+func (w Window) expired(s span, watermark int64) bool {
+	return s.End+w.Lateness.Milliseconds() <= watermark
+}
+
+var errNoTime = errors.New("the record has no event time: name its field under records.time on the source")

@@ -1,0 +1,138 @@
+package transforms
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/binary"
+	"errors"
+	"reflect"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/state"
+
+	"github.com/driftfront/driftfront/internal/control"
+	"github.com/driftfront/driftfront/internal/resume"
+	"github.com/driftfront/driftfront/internal/source"
+)
+
+func init() {
+	beam.RegisterType(reflect.TypeFor[tagFn]())
+	beam.RegisterType(reflect.TypeFor[orderedFn]())
+}
+
+func addOrdered(st *Streams, inputs []beam.PCollection) beam.PCollection {
+	s, job := st.scope, control.Of(st.scope)
+	fn := &orderedFn{
+		Wiring: st.wiring, Start: &job.Feed(st.info.Name).Start,
+		Token: state.MakeValueState[[]byte]("token"), Base: state.MakeValueState[[]byte]("base"), Log: state.MakeBagState[[]byte]("log"),
+	}
+	var tagged []beam.PCollection
+	var roots []string
+	for i, in := range inputs {
+		from := source.Of(s, in)
+		job.Feed(from.Name).Subscribe(consumer{st.info.Name, i}, nil)
+		fn.Inputs, fn.Unbounded, roots = append(fn.Inputs, from.Name), append(fn.Unbounded, from.Unbounded), slices.Concat(roots, from.Roots)
+		tagged = append(tagged, beam.ParDo(s, &tagFn{Input: i}, in))
+	}
+	fn.Rejoins = len(roots) > len(st.info.Roots)
+	return beam.ParDo(s, fn, beam.Flatten(s, tagged...))
+}
+
+// tagFn gives all batches one key, and puts the number of its input before each.
+type tagFn struct{ Input int }
+
+func (fn *tagFn) ProcessElement(batch []byte) (int, []byte) {
+	return 0, append(binary.AppendUvarint(make([]byte, 0, 2+len(batch)), uint64(fn.Input)), batch...)
+}
+
+// orderedFn hosts an operator that takes all records in order. As with optimizeFn the
+// worker keeps it, and Beam's state has a base and the batches since. Given those
+// again the operator repeats itself, so its offsets go on where the consumers' do.
+type orderedFn struct {
+	Wiring    *wiring
+	Inputs    []string
+	Unbounded []bool
+	// Rejoins says that two inputs come from one source.
+	Rejoins bool
+	// Start is where the consumers' snapshots left off. The output is new all the same.
+	Start *map[int]resume.Point
+
+	Token, Base state.Value[[]byte]
+	Log         state.Bag[[]byte]
+
+	token string // that this bundle has written
+}
+
+func (fn *orderedFn) StartBundle(func(int, []byte)) { fn.token = "" }
+
+func (fn *orderedFn) ProcessElement(sp state.Provider, _ int, element []byte, emit func(int, []byte)) error {
+	job := control.Find(fn.Wiring.Job)
+	h := control.Part[orderedHost](job, fn.Wiring.Steps[0].Name)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if fn.token != "" && fn.token != h.token {
+		return errors.New("the runner has given the operator to a later bundle")
+	}
+	err := fn.process(sp, job, h, element, emit)
+	if errors.As(err, &runnerFault{}) {
+		h.stage, h.token = nil, "" // it may be ahead of the state
+		return err
+	}
+	return job.Fail(err)
+}
+
+func (fn *orderedFn) process(sp state.Provider, job *control.Job, h *orderedHost, element []byte, emit func(int, []byte)) (err error) {
+	switch {
+	case job.Aborted().Err() != nil:
+		return context.Cause(job.Aborted())
+	case job.NeverRestores && h.stage == nil:
+		err = h.start(job, fn, nil, nil)
+	case !job.NeverRestores && fn.token == "":
+		err = fn.attach(sp, job, h)
+	}
+	if err == nil {
+		err = h.take(element, emit)
+	}
+	if err != nil || job.NeverRestores {
+		return err
+	}
+	if h.logBytes += len(element); h.logBytes <= max(rebaseBytes, h.baseBytes) {
+		return ofRunner(fn.Log.Add(sp, element))
+	}
+	base, err := h.save()
+	if err != nil {
+		return err
+	}
+	h.baseBytes, h.logBytes = len(base), 0
+	if err := fn.Base.Write(sp, base); err != nil {
+		return ofRunner(err)
+	}
+	return ofRunner(fn.Log.Clear(sp))
+}
+
+// attach makes sure that the worker's operator is the one that Beam's state describes.
+func (fn *orderedFn) attach(sp state.Provider, job *control.Job, h *orderedHost) error {
+	token, recovering, err := fn.Token.Read(sp)
+	if err != nil {
+		return ofRunner(err)
+	}
+	if h.stage == nil || string(token) != h.token {
+		var base []byte
+		var log [][]byte
+		if recovering {
+			if base, _, err = fn.Base.Read(sp); err != nil {
+				return ofRunner(err)
+			}
+			if log, _, err = fn.Log.Read(sp); err != nil {
+				return ofRunner(err)
+			}
+		}
+		if err := h.start(job, fn, base, log); err != nil {
+			return err
+		}
+	}
+	h.token = rand.Text()
+	fn.token = h.token
+	return ofRunner(fn.Token.Write(sp, []byte(h.token)))
+}

@@ -1,0 +1,114 @@
+package transforms
+
+import (
+	"encoding/binary"
+	"sync"
+
+	"github.com/driftfront/driftfront/internal/control"
+	"github.com/driftfront/driftfront/internal/stage"
+	"github.com/driftfront/driftfront/internal/wire"
+	"github.com/driftfront/driftfront/schemas"
+	"github.com/driftfront/driftfront/transforms/internal/shard"
+)
+
+// maxAhead is how many records of a partition may wait for other partitions before
+// its source is held back.
+const maxAhead = 20_000
+
+// orderedHost is an ordered operator on a worker.
+type orderedHost struct {
+	mu     sync.Mutex
+	job    *control.Job
+	fn     *orderedFn
+	stage  *stage.Ordered
+	relays []*shard.Relay // one for each input
+
+	token               string
+	baseBytes, logBytes int
+
+	first    int64            // the offset at which the output began
+	received map[[2]int]int64 // by input and partition, what its source has not been told of
+}
+
+func (h *orderedHost) start(job *control.Job, fn *orderedFn, base []byte, log [][]byte) error {
+	step, err := fn.Wiring.Steps[0].open(job)
+	if err != nil {
+		return err
+	}
+	if fn.Start != nil {
+		h.first = (*fn.Start)[0].Ahead
+	}
+	h.job, h.fn, h.received, h.baseBytes, h.logBytes = job, fn, map[[2]int]int64{}, len(base), 0
+	h.stage, h.relays = stage.NewOrdered(step, fn.Unbounded, h.first), make([]*shard.Relay, len(fn.Inputs))
+	parts := make([][]byte, len(h.relays))
+	if base != nil {
+		parts = wire.Array(wire.NewReader(base), (*wire.Reader).Bytes)
+		err = h.stage.Restore(parts[len(h.relays)])
+	}
+	for i := 0; i < len(h.relays) && err == nil; i++ {
+		var saved *shard.State
+		if saved, err = shard.Load(parts[i]); err == nil {
+			h.relays[i], err = shard.NewRelay(saved)
+		}
+	}
+	for i := 0; i < len(log) && err == nil; i++ {
+		h.logBytes += len(log[i])
+		err = h.take(log[i], func(int, []byte) {}) // the consumers' state has the output
+	}
+	return err
+}
+
+func (h *orderedHost) save() (_ []byte, err error) {
+	parts := make([][]byte, len(h.relays)+1)
+	for i, relay := range h.relays {
+		if parts[i], err = relay.Save(); err != nil {
+			return nil, err
+		}
+	}
+	parts[len(h.relays)], err = h.stage.Snapshot()
+	return wire.AppendArray(nil, parts, wire.AppendBytes[[]byte]), err
+}
+
+// take gives the operator the batches that are due with an element of tagFn.
+func (h *orderedHost) take(element []byte, emit func(int, []byte)) error {
+	tag, size := binary.Uvarint(element)
+	b, err := schemas.DecodeBatch(element[size:])
+	if err != nil {
+		return err
+	}
+	input := int(tag)
+	due := h.relays[input].Pass(b)
+	if b.From < 0 { // it has no place in the order
+		due = append(due, b)
+	}
+	for _, b := range due {
+		outputs, err := h.stage.Receive(input, h.fn.Wiring.decode(input, b), h.fn.Wiring.Outputs)
+		if err != nil {
+			return err
+		}
+		for output, batches := range outputs {
+			for _, made := range batches {
+				emit(output, made.Pack().Encode())
+			}
+		}
+		h.received[[2]int{input, b.Partition}] = b.To
+	}
+	h.acknowledge()
+	return nil
+}
+
+// acknowledge passes backpressure on: a source hears that its records are consumed when
+// all that has come of them is. Inputs of one source cannot be held back one by one.
+func (h *orderedHost) acknowledge() {
+	name, emitted := h.fn.Wiring.Steps[0].Name, h.stage.Offset()
+	if emitted == h.first {
+		emitted = 0
+	}
+	for at, offset := range h.received {
+		if input, partition := at[0], at[1]; h.fn.Rejoins || h.stage.Waiting(input, partition) < maxAhead {
+			feed := h.job.Feed(h.fn.Inputs[input])
+			h.job.Feed(name).After(emitted, func() { feed.Consumed(consumer{name, input}, partition, offset) })
+			delete(h.received, at)
+		}
+	}
+}

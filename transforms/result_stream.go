@@ -1,0 +1,65 @@
+package transforms
+
+import (
+	"time"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/driftfront/driftfront/internal/record"
+	"github.com/driftfront/driftfront/internal/result"
+	"github.com/driftfront/driftfront/internal/source"
+	"github.com/driftfront/driftfront/schemas"
+)
+
+// Batches returns the results as a source, for operators.ToRecords. Each shard is a
+// partition. No snapshot waits for what becomes of them.
+func (f *Fronts) Batches(s beam.Scope) beam.PCollection {
+	if !f.fn.Streams {
+		f.fn.Streams = true // Beam encodes the DoFn only when the pipeline is submitted
+		f.batches = beam.DropKey(s.Scope(f.fn.Name+".Batches"), f.batches)
+		source.Describe(s, f.batches, f.info)
+	}
+	return f.batches
+}
+
+// epochBits leaves each epoch its own range of offsets: a recovered shard publishes
+// anew, and its consumers must not take that for a repeat.
+const epochBits = 30
+
+// resultStream numbers a shard's results for Fronts.Batches.
+type resultStream struct {
+	source       string
+	shard, of    int
+	live         bool
+	offset, time int64
+	begun        bool
+}
+
+func (s *resultStream) result(r schemas.Result) []byte {
+	if at, err := time.Parse(time.RFC3339, r.EventTime); err == nil {
+		s.time = max(s.time, at.UnixMilli())
+	}
+	entry := schemas.Record{Offset: s.offset, Time: s.time, Kind: result.Kind}
+	var err error
+	if entry.Payload, err = result.Encode(r); err != nil {
+		entry.Reason = err.Error()
+	}
+	b := s.next(entry)
+	if s.live { // the next result may be long in coming
+		record.MarkIdle(&b)
+	}
+	return b.Encode()
+}
+
+func (s *resultStream) end() []byte {
+	b := s.next()
+	b.Last = true
+	return b.Encode()
+}
+
+func (s *resultStream) next(records ...schemas.Record) schemas.Batch {
+	b := schemas.Batch{Source: s.source, Partition: s.shard, Partitions: s.of, From: s.offset, Time: s.time, First: !s.begun, Records: records}
+	s.offset, s.begun = s.offset+int64(len(records)), true
+	b.To = s.offset
+	return b
+}
