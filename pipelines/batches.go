@@ -2,6 +2,7 @@ package pipelines
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"iter"
 	"os"
@@ -62,6 +63,11 @@ func (j *Job) endless() (endless bool, err error) {
 			endless = true
 		default:
 			return false, j.locate(n, fmt.Errorf("%s cannot be read in rounds, which a live job on this runner needs", n.entry.Type.Value))
+		}
+	}
+	for _, n := range j.nodes {
+		if _, ok := n.operator(); ok && endless {
+			return false, j.locate(n, errors.New("on this runner operators need sources that end: set until to end, or run the job on direct or Flink"))
 		}
 	}
 	return endless, nil

@@ -75,55 +75,70 @@ func (j *Job) expand(s beam.Scope) (err error) {
 	if j.isRound {
 		beam.Impulse(s) // between two polls a round may have nothing else, and a runner refuses an empty pipeline
 	}
-	batches := map[*node]beam.PCollection{}
-	for _, n := range j.nodes {
-		if t, ok := n.transform.(sourceType); ok {
-			if batches[n], err = t.read(s, n.name, j.demand(n)); err != nil {
-				return j.locate(n, err)
-			}
-			if err := j.forward(s, n, batches[n]); err != nil {
-				return err
-			}
-		}
-	}
-	for _, n := range j.nodes {
-		t, ok := n.transform.(optimize)
-		if !ok {
+	order, _ := j.sorted()
+	made := map[tap]beam.PCollection{}
+	for _, n := range order {
+		if _, isSink := n.transform.(sinkType); isSink { // what feeds it adds it
 			continue
 		}
 		var inputs []beam.PCollection
-		for _, in := range n.inputs {
-			inputs = append(inputs, batches[in])
+		for _, t := range n.taps() {
+			inputs = append(inputs, made[t])
 		}
-		if inputs, err = j.withInlet(s, n.name, t.Mode, inputs); err != nil {
-			return j.locate(n, err)
-		}
-		t.Name, t.ProblemName = n.name, j.Name
-		fronts, err := transforms.Optimize(s, t.OptimizeConfig, inputs...)
-		if err != nil {
-			return j.locate(n, err)
-		}
-		written, err := writeRejected(s, t.rejectedPath(j), fronts.Rejected)
-		if err != nil {
-			return j.locate(n, err)
-		}
-		receipts := []beam.PCollection{written}
-		for _, out := range j.consumers(n) {
-			if written, err = out.transform.(sinkType).write(s, out.name, fronts.Results); err != nil {
-				return j.locate(out, err)
+		switch t := n.transform.(type) {
+		case sourceType:
+			if made[tap{from: n}], err = t.read(s, n.name, j.demand(n)); err != nil {
+				return j.locate(n, err)
 			}
-			receipts = append(receipts, written)
+			err = j.forward(s, tap{from: n}, made[tap{from: n}])
+		case optimize:
+			made[tap{from: n}], err = j.optimize(s, n, inputs)
+		default:
+			err = j.apply(s, n, inputs, made)
 		}
-		fronts.CommitAfter(s, receipts...)
+		if err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+// optimize adds an Optimize with its sinks. It returns the results as batches, if an operator takes them.
+func (j *Job) optimize(s beam.Scope, n *node, inputs []beam.PCollection) (batches beam.PCollection, err error) {
+	t := n.transform.(optimize)
+	if inputs, err = j.withInlet(s, n.name, t.Mode, inputs); err != nil {
+		return batches, j.locate(n, err)
+	}
+	t.Name, t.ProblemName = n.name, j.Name
+	fronts, err := transforms.Optimize(s, t.OptimizeConfig, inputs...)
+	if err != nil {
+		return batches, j.locate(n, err)
+	}
+	written, err := writeRejected(s, t.rejectedPath(j), fronts.Rejected)
+	if err != nil {
+		return batches, j.locate(n, err)
+	}
+	receipts := []beam.PCollection{written}
+	for _, out := range j.consumers(n) {
+		sink, isSink := out.transform.(sinkType)
+		if !isSink {
+			batches = fronts.Batches(s)
+			continue
+		}
+		if written, err = sink.write(s, out.name, fronts.Results); err != nil {
+			return batches, j.locate(out, err)
+		}
+		receipts = append(receipts, written)
+	}
+	fronts.CommitAfter(s, receipts...)
+	return batches, nil
 }
 
 // demand returns the mode that decides whether a source ends: that of the
 // consumer which wants the most from it. A sink takes what the others take or,
 // alone, whatever the source's settings say.
 func (j *Job) demand(source *node) string {
-	consumers := slices.DeleteFunc(j.consumers(source), func(n *node) bool { _, ok := n.transform.(optimize); return !ok })
+	consumers := slices.DeleteFunc(j.reached(source), func(n *node) bool { _, ok := n.transform.(optimize); return !ok })
 	if len(consumers) == 0 && !j.isRound {
 		return transforms.Live
 	}

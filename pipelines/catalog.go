@@ -1,6 +1,7 @@
 package pipelines
 
 import (
+	"cmp"
 	"encoding/json"
 	"reflect"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/driftfront/driftfront/catalog"
 	"github.com/driftfront/driftfront/internal/formats"
 	"github.com/driftfront/driftfront/internal/settings"
+	"github.com/driftfront/driftfront/operators"
 )
 
 func init() {
@@ -29,8 +31,8 @@ func init() {
 	register("WriteToTerminal", "Describes each result on standard output.", writeToTerminal{})
 }
 
-// transformType is the settings of a sourceType, a sinkType or optimize.
-type transformType any
+// transformType is the settings of a sourceType, a sinkType, an operator or optimize.
+type transformType = settings.Transform
 
 type sourceType interface {
 	// read adds the source, for consumers in the given mode.
@@ -46,15 +48,15 @@ const (
 	nothing = "nothing"
 	changes = "changes"
 	results = "results"
+	records = "records"
 )
 
 func ports(t transformType) (in, out string) {
-	switch t.(type) {
+	switch t := t.(type) {
 	case sourceType:
-		if format(t) == "fronts" {
-			return nothing, results
-		}
-		return nothing, changes
+		return nothing, cmp.Or(map[string]string{"fronts": results, formats.Records: records}[format(t)], changes)
+	case operators.Operator:
+		return cmp.Or(string(t.Shape().Takes), records), cmp.Or(string(t.Shape().Gives), records)
 	case sinkType:
 		return results, nothing
 	default:
@@ -65,15 +67,35 @@ func ports(t transformType) (in, out string) {
 func takes(t transformType) string { in, _ := ports(t); return in }
 func gives(t transformType) string { _, out := ports(t); return out }
 
-// accepts is takes, but knows that a topic can hold changes too.
+// accepts is takes, but knows that a topic can hold changes too, and most sinks records.
 func accepts(t transformType, flow string) bool {
 	_, isTopic := t.(writeToKafka)
-	return flow == takes(t) || isTopic && flow == changes
+	_, takesRecords := t.(interface{ takesRecords() })
+	return flow == takes(t) || isTopic && flow == changes || takesRecords && flow == records
+}
+
+// bridges say how to get from what one transform gives to what another takes.
+var bridges = map[[2]string]string{
+	{records, changes}: ": put a ToChanges between them",
+	{results, records}: ": put a ToRecords between them",
+	{changes, records}: ": a source gives records with format: records",
+}
+
+func kindOf(t transformType) string {
+	switch t.(type) {
+	case sourceType:
+		return "source"
+	case operators.Operator:
+		return "operator"
+	case sinkType:
+		return "sink"
+	}
+	return "transform"
 }
 
 // Entry is one thing that a job file can name.
 type Entry struct {
-	// Kind is "source", "transform", "sink", "problem", "algorithm" or "format".
+	// Kind is "source", "operator", "transform", "sink", "problem", "algorithm" or "format".
 	Kind     string    `json:"kind"`
 	Name     string    `json:"name"`
 	Summary  string    `json:"summary"`
@@ -108,8 +130,12 @@ func Catalog() []Entry {
 	add := func(kind string, c settings.Choice) {
 		entries = append(entries, Entry{Kind: kind, Name: c.Name, Summary: c.Summary, Settings: describe(c.Type())})
 	}
-	for _, c := range settings.Choices(reflect.TypeFor[transformType]()) {
-		add(map[string]string{nothing: "source", changes: "transform", results: "sink"}[takes(reflect.Zero(c.Type()).Interface())], c)
+	for _, kind := range []string{"source", "operator", "transform", "sink"} {
+		for _, c := range settings.Choices(reflect.TypeFor[transformType]()) {
+			if kindOf(reflect.Zero(c.Type()).Interface()) == kind {
+				add(kind, c)
+			}
+		}
 	}
 	for _, c := range settings.Choices(reflect.TypeFor[catalog.Problem]()) {
 		add("problem", c)

@@ -1,8 +1,6 @@
 package pipelines
 
 import (
-	"slices"
-
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/driftfront/driftfront/internal/settings"
@@ -10,12 +8,40 @@ import (
 	"github.com/driftfront/driftfront/transforms"
 )
 
-// directSinks returns the sinks that a source feeds without an Optimize between.
-func (j *Job) directSinks(source *node) []*node {
-	if _, isSource := source.transform.(sourceType); !isSource {
-		return nil
+// directSinks returns the sinks that an output feeds. forwarded says that it ends in
+// transforms.Forward, which a last operator needs even without sinks, for its rejections.
+func (j *Job) directSinks(t tap) (sinks []*node, forwarded bool) {
+	if kind := kindOf(t.from.transform); kind != "source" && kind != "operator" {
+		return nil, false
 	}
-	return slices.DeleteFunc(j.consumers(source), func(n *node) bool { _, isSink := n.transform.(sinkType); return !isSink })
+	consumers := j.consumers(t.from)
+	for _, n := range consumers {
+		if _, isSink := n.transform.(sinkType); isSink && n.taps()[0] == t {
+			sinks = append(sinks, n)
+		}
+	}
+	_, isOperator := t.from.operator()
+	return sinks, sinks != nil || isOperator && len(consumers) == 0
+}
+
+// forwards counts the outputs of a transform that end in transforms.Forward.
+func (j *Job) forwards(n *node) (count int) {
+	for _, t := range j.takenTaps(n) {
+		if _, forwarded := j.directSinks(t); forwarded {
+			count++
+		}
+	}
+	return count
+}
+
+// forwardsOf counts all forwarded outputs that have a source's offsets.
+func (j *Job) forwardsOf(source *node) (count int) {
+	for _, n := range j.nodes {
+		if n.keptSource() == source {
+			count += j.forwards(n)
+		}
+	}
+	return count
 }
 
 // snapshotOf returns where a transform keeps its snapshots, if it does.
@@ -50,13 +76,17 @@ func withSnapshot(source transformType, folder string) transformType {
 	return source
 }
 
-// forward adds the sinks that a source feeds directly.
-func (j *Job) forward(s beam.Scope, source *node, batches beam.PCollection) error {
-	sinks, at := j.directSinks(source), source
-	if len(sinks) == 0 {
+// forward adds the sinks that a source or an operator feeds.
+func (j *Job) forward(s beam.Scope, t tap, batches beam.PCollection) error {
+	sinks, forwarded := j.directSinks(t)
+	if !forwarded {
 		return nil
 	}
-	place := snapshotOf(source.transform)
+	at := t.from
+	var place store.Location
+	if source := at.keptSource(); source != nil {
+		place = snapshotOf(source.transform)
+	}
 	cfg := transforms.ForwardConfig{Snapshot: place.Address, SnapshotAccess: place.Access}
 	err := transforms.Forward(s, cfg, batches, func(records, rejected beam.PCollection) ([]beam.PCollection, error) {
 		written, err := writeRejected(s, j.rejected, rejected)

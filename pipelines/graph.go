@@ -6,8 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/driftfront/driftfront/internal/settings"
+	"github.com/driftfront/driftfront/operators"
 )
 
 // connect resolves the inputs, and checks that each gives what its taker needs.
@@ -18,23 +20,32 @@ func (j *Job) connect(d *settings.Decoder) {
 			d.Decode(&n.entry.Input, n.name+".input", &names)
 		}
 		fail := func(err error) { d.Fail(&n.entry.Input, n.name+".input", err) }
-		for _, name := range names {
+		op, isOperator := n.operator()
+		for i, whole := range names {
+			name, output, _ := strings.Cut(whole, ".")
 			switch in := j.find(name); {
 			case in == nil:
 				fail(j.unknown(name))
-			case slices.Contains(n.inputs, in):
-				fail(fmt.Errorf("%q is listed twice", name))
+			case slices.Contains(names[:i], whole) && (!isOperator || op.Shape().Inputs < 2): // a stream may be joined with itself
+				fail(fmt.Errorf("%q is listed twice", whole))
 			case n.transform == nil || in.transform == nil: // reported already
 			case takes(n.transform) == nothing:
 				fail(errors.New("a source takes no input"))
 			case !accepts(n.transform, gives(in.transform)):
-				fail(fmt.Errorf("%s takes %s, and %s gives %s", n.entry.Type.Value, takes(n.transform), name, gives(in.transform)))
+				has, needs := gives(in.transform), takes(n.transform)
+				fail(fmt.Errorf("%s takes %s, and %s gives %s%s", n.entry.Type.Value, needs, name, has, bridges[[2]string{has, needs}]))
+			case in.checkOutput(output) != nil:
+				fail(in.checkOutput(output))
 			default:
-				n.inputs = append(n.inputs, in)
+				n.inputs, n.outputs = append(n.inputs, in), append(n.outputs, output)
 			}
 		}
 		if _, isSink := n.transform.(sinkType); isSink && len(names) != 1 {
-			d.Fail(&n.entry.Type, n.name+".input", errors.New("a sink needs one input: the name of an Optimize transform, or of a source"))
+			d.Fail(&n.entry.Type, n.name+".input", errors.New("a sink needs one input: the name of an Optimize transform, an operator or a source"))
+		} else if isOperator {
+			if err := checkInputCount(op.Shape(), len(names)); err != nil {
+				d.Fail(&n.entry.Type, n.name+".input", err)
+			}
 		}
 	}
 }
@@ -68,17 +79,23 @@ func (j *Job) checkGraph(d *settings.Decoder) {
 			}
 		}
 	}
+	j.Warnings = j.operatorWarnings()
 	for _, n := range j.nodes {
+		if j.forwards(n) > 0 {
+			claim(n, "rejected", j.rejected)
+		}
 		switch t := n.transform.(type) {
 		case sourceType:
 			switch {
 			case len(j.consumers(n)) == 0:
 				d.Fail(&n.entry.Type, n.name, errors.New("nothing takes this source as its input"))
-			case len(j.directSinks(n)) > 0:
+			case snapshotOf(t).Address == "":
+			case j.forwardsOf(n) == 0:
+				n.fail(d, settings.Errorf("snapshot", "only a source that feeds a sink directly has one, or through operators without state: set it on the Optimize transform"))
+			case j.forwardsOf(n) > 1:
+				n.fail(d, settings.Errorf("snapshot", "it keeps the place of one stream's sinks, and %s feeds those of %d: read the source once for each", n.name, j.forwardsOf(n)))
+			default:
 				claim(n, "snapshot", snapshotOf(t).Address)
-				claim(n, "rejected", j.rejected)
-			case snapshotOf(t).Address != "":
-				n.fail(d, settings.Errorf("snapshot", "only a source that feeds a sink directly has one: set it on the Optimize transform"))
 			}
 		case writeToKafka:
 			if err := j.checkLoop(t); err != nil {
@@ -121,8 +138,8 @@ func (j *Job) Writes(path string) bool {
 		switch t := n.transform.(type) {
 		case optimize:
 			return t.rejectedPath(j) != "" && sameFile(t.rejectedPath(j), path)
-		case sourceType:
-			return len(j.directSinks(n)) > 0 && j.rejected != "" && sameFile(j.rejected, path)
+		case sourceType, operators.Operator:
+			return j.forwards(n) > 0 && j.rejected != "" && sameFile(j.rejected, path)
 		case interface{ path() string }:
 			return sameFile(t.path(), path)
 		}

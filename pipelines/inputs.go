@@ -2,12 +2,13 @@ package pipelines
 
 import (
 	"github.com/driftfront/driftfront/internal/settings"
+	"github.com/driftfront/driftfront/operators"
 	"github.com/driftfront/driftfront/optim"
 	"github.com/driftfront/driftfront/optim/custom"
 	"github.com/driftfront/driftfront/transforms"
 )
 
-// format returns what a source says it gives, or "" if it may give anything.
+// format returns what a transform says it gives, or "" if it may give anything.
 func format(t transformType) string {
 	switch t := t.(type) {
 	case readFromFiles:
@@ -19,6 +20,8 @@ func format(t transformType) string {
 	case readFromKeyboard:
 		return t.Format
 	case listenOnHTTP:
+		return t.Format
+	case operators.ToChanges:
 		return t.Format
 	case generateTicks:
 		return "counter"

@@ -31,14 +31,14 @@ type jobFile struct {
 	Name     string `json:"name" doc:"The problemName of the results. The default is the file's name."`
 	Rejected string `json:"rejected" path:"true" doc:"A JSON Lines file to which bad records are appended, each with its reason. Without it they are logged, at a bounded rate."`
 	Pipeline struct {
-		Transforms []transformEntry `json:"transforms" required:"true" doc:"The sources, Optimize and the sinks, in any order."`
+		Transforms []transformEntry `json:"transforms" required:"true" doc:"The sources, operators, Optimize and the sinks, in any order."`
 	} `json:"pipeline" required:"true" doc:"The graph of transforms."`
 }
 
 type transformEntry struct {
 	Name   yaml.Node `json:"name" doc:"What other transforms, --set and positions call this one. The default is its type."`
 	Type   yaml.Node `json:"type" required:"true" doc:"A type from the catalog: see driftfront list."`
-	Input  yaml.Node `json:"input" doc:"The name of the transform that feeds this one, or a list of names."`
+	Input  yaml.Node `json:"input" doc:"The name of the transform that feeds this one, or a list of names. NAME.OUTPUT takes a named output."`
 	Config yaml.Node `json:"config" doc:"The settings of the type."`
 }
 
@@ -65,6 +65,8 @@ type node struct {
 	name      string
 	transform transformType
 	inputs    []*node
+	outputs   []string   // the one that it takes of each input
+	fused     []*node    // the operators that a plan runs before it, in one stage
 	written   *yaml.Node // the config before --set, if that has changed it
 }
 
@@ -111,6 +113,7 @@ func Parse(path string, data []byte, overrides ...string) (*Job, error) {
 		d.DecodeChoice(&n.entry.Type, &n.entry.Config, n.name, &n.transform)
 	}
 	job.connect(d)
+	job.checkCircle(d)
 	if d.Err() == nil {
 		job.checkGraph(d)
 	}

@@ -22,7 +22,7 @@ func (j *Job) Outline() (outline.Job, error) {
 	for _, n := range j.nodes {
 		at := snapshotOf(n.transform)
 		t := outline.Transform{
-			Name: n.name, Type: n.entry.Type.Value, Forwards: len(j.directSinks(n)) > 0,
+			Name: n.name, Type: n.entry.Type.Value, Forwards: j.forwardsOf(n) > 0,
 			Snapshot: at.Address, Bucket: at.IsS3(), BucketKeys: at.IsS3() && !at.Access.Role,
 		}
 		switch c := n.transform.(type) {

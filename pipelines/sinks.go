@@ -11,8 +11,6 @@ import (
 	"github.com/driftfront/driftfront/io/terminalio"
 )
 
-var _ = []interface{ takesRecords() }{writeToKafka{}, writeToJSON{}}
-
 type writeToKafka struct{ kafkaio.WriteConfig }
 
 func (writeToKafka) takesRecords() {}

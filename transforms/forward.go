@@ -69,7 +69,7 @@ func Forward(s beam.Scope, cfg ForwardConfig, batches beam.PCollection, write fu
 	}
 	records, rejected, notes := beam.ParDo3(s, fn, beam.ParDo(s, &dealFn{Shards: 1}, batches))
 	resumes := cfg.Snapshot != ""
-	*sink.OriginOf(s, records) = sink.Origin{Transform: from.Name, Streams: []string{sink.ParcelStream}, Changes: !from.Results, Resumes: resumes, Durable: resumes}
+	*sink.OriginOf(s, records) = sink.Origin{Transform: from.Name, Streams: []string{sink.ParcelStream}, Changes: !from.Results && !from.Records, Records: from.Records, Resumes: resumes, Durable: resumes}
 	*sink.OriginOf(s, rejected) = sink.Origin{Transform: from.Name, Streams: []string{sink.RejectionStream(0)}, Resumes: resumes, Durable: resumes}
 	receipts, err := write(records, rejected)
 	if err != nil {
