@@ -45,7 +45,7 @@ func Decode(b schemas.Batch) Batch {
 			item.Time, item.Encoded = r.Time, &b.Records[i]
 		}
 		if err != nil {
-			item.Fields, item.Encoded = nil, new(record.Carry(changes.Reject(b, r, err)))
+			*item = operators.Record{Encoded: new(record.Carry(changes.Reject(b, r, err))), Place: item.Place}
 		}
 	}
 	b.Records = nil
