@@ -1,0 +1,150 @@
+// Package buildingfile reads and writes a building as YAML or JSON.
+package buildingfile
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/driftfront/driftfront/internal/settings"
+	"github.com/driftfront/driftfront/internal/text"
+	"github.com/driftfront/driftfront/optim/evacuation"
+)
+
+const (
+	version  = 1
+	maxBytes = 8 << 20
+)
+
+type file struct {
+	Version int `json:"version" default:"1"`
+	// Name is for whoever reads the file.
+	Name string `json:"name"`
+	evacuation.Building
+}
+
+// Load returns the problem of a file's building. Each fault has the file's name and a line.
+func Load(name string, data []byte, s evacuation.Settings) (*evacuation.Problem, error) {
+	root, err := parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	var f file
+	d := settings.Decoder{File: name}
+	if d.Decode(root, "", &f); f.Version != version {
+		return nil, fmt.Errorf("%s: the file has version %d, and this driftfront reads version %d", name, f.Version, version)
+	} else if err := d.Err(); err != nil {
+		return nil, err
+	}
+	p, err := evacuation.New(f.Building, s)
+	faults, _ := err.(interface{ Unwrap() []error }) //nolint:errorlint // New joins them itself
+	if faults == nil {
+		return p, err
+	}
+	for _, err := range faults.Unwrap() {
+		fault, ok := errors.AsType[*evacuation.Fault](err)
+		if !ok {
+			return nil, err
+		}
+		at, path := cmp.Or(settings.Child(root, fault.List), root), fault.List
+		if fault.Index >= 0 {
+			if at.Kind == yaml.SequenceNode {
+				at = at.Content[fault.Index]
+			}
+			at, path = cmp.Or(settings.Child(at, fault.Field), at), fmt.Sprintf("%s[%d].%s", path, fault.Index, fault.Field)
+		}
+		d.Fail(at, path, fault.Err)
+	}
+	return nil, d.Err()
+}
+
+func parse(data []byte) (*yaml.Node, error) {
+	data, err := text.Decode(data)
+	if err != nil {
+		return nil, err
+	} else if len(data) > maxBytes {
+		return nil, fmt.Errorf("the file is larger than the limit of %d MiB", maxBytes>>20)
+	}
+	var document, second yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(asYAML(data)))
+	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		return nil, errors.New("the file is empty")
+	} else if err != nil {
+		return nil, err
+	}
+	if err := decoder.Decode(&second); err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	} else if err == nil && second.Content[0].Tag != "!!null" {
+		return nil, text.Errorf(second.Line, "a second document begins here, and only one is allowed")
+	}
+	root := document.Content[0]
+	if root.Kind != yaml.MappingNode {
+		return nil, text.Errorf(root.Line, "expected a building in YAML or JSON, with the keys rooms, exits and passages")
+	}
+	asWritten(root)
+	return root, nil
+}
+
+// asYAML rewrites the escapes that JSON has and the YAML parser lacks: \/ and surrogate pairs.
+func asYAML(data []byte) []byte {
+	if !json.Valid(data) {
+		return data
+	}
+	return jsonString.ReplaceAllFunc(data, func(quoted []byte) []byte {
+		var s string
+		_ = json.Unmarshal(quoted, &s) // it is valid
+		return strconv.AppendQuote(nil, s)
+	})
+}
+
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// asWritten puts keys in lower case, and keeps ${NAME} from being filled in as in a job file.
+func asWritten(n *yaml.Node) {
+	for i, child := range n.Content {
+		if n.Kind == yaml.MappingNode && i%2 == 0 {
+			if child.Value = strings.ToLower(child.Value); child.Value == "oneway" {
+				child.Value = "one_way"
+			}
+		} else if child.Kind == yaml.ScalarNode {
+			child.Value = settings.Text(child.Value).Value
+		}
+		asWritten(child)
+	}
+}
+
+// Format returns a building as YAML, with a line for each room, exit and passage.
+func Format(b evacuation.Building) ([]byte, error) {
+	var document yaml.Node
+	data, err := json.Marshal(b)
+	if err == nil {
+		err = yaml.Unmarshal(data, &document)
+	}
+	if err != nil {
+		return nil, err
+	}
+	restyle(&document, 0)
+	out := bytes.NewBufferString(fmt.Sprintf("version: %d\n", version))
+	encoder := yaml.NewEncoder(out)
+	encoder.SetIndent(2)
+	err = encoder.Encode(&document)
+	return out.Bytes(), err
+}
+
+func restyle(n *yaml.Node, depth int) {
+	const item = 3 // below the document, the building and the list
+	if depth != item {
+		n.Style = 0
+	}
+	for _, child := range n.Content {
+		restyle(child, depth+1)
+	}
+}

@@ -1,0 +1,162 @@
+package evacuation
+
+// flow fills an expansion a path at a time.
+type flow interface {
+	// augment looks for one path. It returns the number of nodes it has looked at,
+	// or 0 once the flow is complete.
+	augment() int
+	plan() plan
+}
+
+// quickest gets as many people out as can be in the first layer, then in the second,
+// and so on: Minieka's earliest-arrival flow, which also ends soonest.
+type quickest struct {
+	*expansion
+	layer int
+	queue []int32
+	// Anyone who is still at home can wait there until any layer. home is that node
+	// for each room, so that a search need not walk back to it.
+	home []int32
+}
+
+func newQuickest(x *expansion) *quickest {
+	q := &quickest{expansion: x, home: make([]int32, x.rooms+1)}
+	for room := range q.home {
+		q.home[room] = int32(room)
+	}
+	for v, people := range x.supply {
+		if people > 0 {
+			q.home[v%(x.rooms+1)] = int32(v)
+		}
+	}
+	return q
+}
+
+// augment searches backwards from the exits, breadth first.
+func (q *quickest) augment() int {
+	if q.left == 0 || q.layer == q.layers {
+		return 0
+	}
+	exit, stride := q.node(q.rooms, q.layer), int32(q.rooms+1)
+	q.visit++
+	q.seen[exit], q.queue = q.visit, append(q.queue[:0], exit)
+	for i := 0; i < len(q.queue); i++ {
+		v := q.queue[i]
+		for _, back := range q.arcs[q.start[v]:q.start[v+1]] {
+			if q.seen[back.to] >= q.visit || q.arcs[back.reverse].free == 0 {
+				continue
+			}
+			q.seen[back.to], q.via[back.to], q.queue = q.visit, back.reverse, append(q.queue, back.to)
+			if home := q.home[back.to%stride]; q.supply[home] > 0 {
+				q.lead(home, back.to, exit)
+				return i + 1
+			}
+		}
+	}
+	for _, v := range q.queue {
+		q.seen[v] = dead
+	}
+	q.layer++
+	return len(q.queue)
+}
+
+// lead has people wait from home until the node first, and then take the path found.
+func (q *quickest) lead(home, first, exit int32) {
+	people := q.supply[home]
+	for v := first; v != exit; v = q.arcs[q.via[v]].to {
+		people = min(people, q.arcs[q.via[v]].free)
+	}
+	for v := first; v != exit; v = q.arcs[q.via[v]].to {
+		q.send(q.via[v], people)
+	}
+	for v, stride := home, int32(q.rooms+1); v != first; v += stride {
+		a := q.start[v]
+		for q.arcs[a].to != v+stride {
+			a++
+		}
+		q.send(a, people)
+	}
+	q.supply[home] -= people
+	q.left -= int(people)
+}
+
+// cheapest gets people out by the horizon with the least exposure, and then the least
+// walking, by successive shortest paths from one room at a time.
+type cheapest struct {
+	*expansion
+	source          int32
+	potential, cost []int64
+	queue           heap
+	level, settled  []int32
+}
+
+func newCheapest(x *expansion) *cheapest {
+	// The farthest go first, since they have the least choice of when.
+	return &cheapest{expansion: x, source: int32(len(x.supply) - 1), potential: make([]int64, len(x.supply)), cost: make([]int64, len(x.supply))}
+}
+
+func (c *cheapest) augment() int {
+	for c.source >= 0 && (c.supply[c.source] == 0 || c.seen[c.source] == dead) {
+		c.source--
+	}
+	if c.source < 0 {
+		return 0
+	}
+	exit := c.search()
+	for _, v := range c.settled {
+		if exit == none {
+			c.seen[v] = dead
+		} else {
+			c.potential[v] += c.cost[v] - c.cost[exit]
+		}
+	}
+	if exit != none {
+		people := c.supply[c.source]
+		for v := exit; v != c.source; v = c.tail(c.via[v]) {
+			people = min(people, c.arcs[c.via[v]].free)
+		}
+		for v := exit; v != c.source; v = c.tail(c.via[v]) {
+			c.send(c.via[v], people)
+		}
+		c.supply[c.source] -= people
+	}
+	return 2 * len(c.settled)
+}
+
+// search is Dijkstra's, up to the first exit. Most reduced costs are 0, and the nodes
+// that such arcs reach skip the heap.
+func (c *cheapest) search() (exit int32) {
+	c.visit++
+	c.seen[c.source], c.cost[c.source] = c.visit, 0
+	c.queue, c.settled, c.level = c.queue[:0], c.settled[:0], append(c.level[:0], c.source)
+	for len(c.level)+len(c.queue) > 0 {
+		var v int32
+		if last := len(c.level) - 1; last >= 0 {
+			v, c.level = c.level[last], c.level[:last]
+		} else if cost, node := c.queue.pop(); cost == c.cost[node] {
+			v = node
+		} else {
+			continue
+		}
+		if c.isExit(v) {
+			return v
+		}
+		c.settled = append(c.settled, v)
+		for i := c.start[v]; i < c.start[v+1]; i++ {
+			a := &c.arcs[i]
+			if a.free == 0 || c.seen[a.to] == dead {
+				continue
+			}
+			cost := c.cost[v] + a.cost + c.potential[v] - c.potential[a.to]
+			if c.seen[a.to] == c.visit && cost >= c.cost[a.to] {
+				continue
+			}
+			if c.seen[a.to], c.cost[a.to], c.via[a.to] = c.visit, cost, i; cost == c.cost[v] {
+				c.level = append(c.level, a.to)
+			} else {
+				c.queue.push(cost, a.to)
+			}
+		}
+	}
+	return none
+}

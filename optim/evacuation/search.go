@@ -1,0 +1,178 @@
+package evacuation
+
+import (
+	"errors"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/driftfront/driftfront/optim"
+)
+
+const (
+	// patience is how many evaluations without a gain mean that the search has converged.
+	patience = 3000
+	// carried is how many plans are scored again after a change.
+	carried = 8
+	// firstAid is the most evaluations that Apply spends, so that the plan which is
+	// published at once is already a good one.
+	firstAid = 150
+)
+
+// Search is the optim.Optimizer of a Problem. It makes plans from flows over time,
+// and improves them by local search on the simulation. It uses one thread.
+//
+// An evaluation is one plan tried, or about as much work on a flow.
+type Search struct {
+	problem *Problem
+	sim     *simulator
+	source  *rand.PCG
+	random  *rand.Rand
+	archive archive
+	// stray is the last plan that the local search tried, good or not.
+	stray plan
+
+	tasks       int // begun since the last change
+	task        *task
+	evaluations int64
+	stale       int
+}
+
+// NewSearch starts with the plans that send everyone the shortest and the safest way.
+func NewSearch(p *Problem, opts optim.Options) *Search {
+	s := &Search{problem: p, source: rand.NewPCG(opts.Seed, 0)}
+	s.random = rand.New(s.source)
+	s.restart(nil)
+	return s
+}
+
+func (s *Search) restart(old archive) {
+	n := s.problem.net
+	s.sim, s.archive, s.stray, s.tasks, s.stale = newSimulator(n), nil, nil, 0, 0
+	s.offer(along(n.nearest), maxSeconds)
+	s.offer(along(n.safest), maxSeconds)
+	for len(old) > carried {
+		old.dropOne()
+	}
+	for _, known := range old {
+		pl, _, _ := n.decode(known.plan.variables()) // it is of the same building
+		s.offer(pl, maxSeconds)
+	}
+	s.beginTask()
+}
+
+func (s *Search) beginTask() {
+	for s.task = s.nextTask(s.tasks); s.task != nil; s.task = s.nextTask(s.tasks) {
+		if s.tasks++; !s.task.finished() {
+			return
+		}
+	}
+}
+
+// offer simulates a plan for up to limit seconds, and keeps it if it is good. It returns
+// the plan as it was carried out, or nil.
+func (s *Search) offer(pl plan, limit int) (taken plan, kept bool) {
+	for {
+		o, ok := s.sim.run(pl, limit)
+		if !ok {
+			return nil, false
+		}
+		// Resized groups take their turns differently, so they are simulated again. After
+		// that only a ring can be left unused, which makes the plan smaller: this ends.
+		var exact bool
+		if pl, exact = s.sim.taken(); s.archive.beats(o) {
+			return pl, false
+		} else if exact {
+			return pl, s.archive.add(scored{pl, o, s.sim.cancelRings(s.sim.loads(pl))})
+		}
+	}
+}
+
+// Apply implements optim.Optimizer.
+func (s *Search) Apply(changes []optim.Change) error {
+	s.problem.Apply(changes)
+	if s.problem.net.same(s.sim.network) { // as when sensors repeat themselves
+		return nil
+	}
+	s.restart(s.archive)
+	for i := 0; i < firstAid*10_000/max(s.sim.people, 10_000) && s.task != nil && s.tasks <= 2; i++ {
+		s.advance()
+	}
+	return nil
+}
+
+// Step implements optim.Optimizer.
+func (s *Search) Step(budget optim.Budget) (optim.Progress, error) {
+	if budget.Evaluations <= 0 && budget.Expired == nil {
+		return optim.Progress{}, errors.New("the budget sets no limit")
+	}
+	improved := false
+	for spent := int64(0); (budget.Evaluations <= 0 || spent < budget.Evaluations) && (budget.Expired == nil || !budget.Expired()); spent++ {
+		if s.task == nil && (s.tasks == 0 || len(s.archive) == 0) { // there is no choice, or no hope
+			s.stale = patience
+			break
+		}
+		improved = s.advance() || improved
+	}
+	return optim.Progress{Evaluations: s.evaluations, Iterations: s.evaluations / 100, Improved: improved, Converged: s.task == nil && s.stale >= patience}, nil
+}
+
+// advance makes one evaluation, and reports whether it changed the front.
+func (s *Search) advance() (kept bool) {
+	s.evaluations++
+	if s.task == nil {
+		kept = s.vary()
+	} else {
+		if pl := s.task.advance(s.sim.network); pl != nil {
+			_, kept = s.offer(pl, maxSeconds)
+		}
+		if s.task.finished() {
+			s.beginTask()
+		}
+	}
+	if s.stale++; kept {
+		s.stale = 0
+	}
+	return kept
+}
+
+// vary tries a neighbor of a plan of the front, or goes on from the last neighbor.
+func (s *Search) vary() (kept bool) {
+	pl := s.stray
+	if pl == nil || s.random.IntN(patience) >= min(s.stale, patience*2/3) {
+		if pl = s.archive[0].plan; s.random.IntN(4) > 0 {
+			pl = s.archive[s.random.IntN(len(s.archive))].plan
+		}
+	}
+	slowest := s.archive[len(s.archive)-1].seconds
+	pl = s.sim.mutate(pl, s.random)
+	s.stray, kept = s.offer(pl, min(2*slowest+60, maxSeconds))
+	return kept
+}
+
+// Seed implements optim.Optimizer. Groups whose way is closed go to the nearest exit.
+func (s *Search) Seed(solutions [][]float64) error {
+	for _, variables := range solutions {
+		pl, _, err := s.sim.decode(variables)
+		if err != nil {
+			return err
+		}
+		s.offer(pl, maxSeconds)
+	}
+	return nil
+}
+
+// Front implements optim.Optimizer. It recommends the best compromise among the plans
+// whose risk index is below 1, or among all if there is none.
+func (s *Search) Front(size int) optim.Front {
+	solutions := make([]optim.Solution, len(s.archive))
+	for i, known := range s.archive {
+		solutions[i] = optim.Solution{Variables: known.plan.variables(), Objectives: known.objectives()}
+	}
+	f := optim.NewFront(solutions)
+	if late := slices.IndexFunc(solutions, func(x optim.Solution) bool { return s.problem.risk(x.Objectives[0]) == 1 }); late > 0 {
+		f.Recommended = optim.NewFront(solutions[:late]).Recommended
+	}
+	f = f.Thin(size)
+	f.Details = s.problem.Describe(f)
+	return f
+}

@@ -1,0 +1,71 @@
+package evacuation
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+)
+
+const snapshotVersion = 1
+
+type snapshot struct {
+	Version      int
+	Random       []byte
+	Plans        [][]float64
+	Stray        []float64
+	Task         *task
+	Tasks, Stale int
+	Evaluations  int64
+}
+
+// Snapshot implements optim.Optimizer.
+func (s *Search) Snapshot() ([]byte, error) {
+	random, err := s.source.MarshalBinary()
+	if err != nil {
+		return nil, err
+	}
+	state := snapshot{Version: snapshotVersion, Random: random, Task: s.task, Tasks: s.tasks, Stale: s.stale, Evaluations: s.evaluations}
+	for _, known := range s.archive {
+		state.Plans = append(state.Plans, known.plan.variables())
+	}
+	if s.stray != nil {
+		state.Stray = s.stray.variables()
+	}
+	return json.Marshal(state)
+}
+
+// Restore implements optim.Optimizer.
+func (s *Search) Restore(data []byte) error {
+	var state snapshot
+	if err := json.Unmarshal(data, &state); err != nil {
+		return fmt.Errorf("the evacuation search's state is damaged: %w", err)
+	} else if state.Version != snapshotVersion {
+		return fmt.Errorf("the evacuation search's state has version %d, not %d", state.Version, snapshotVersion)
+	}
+	n, misfit := s.problem.net, errors.New("the evacuation search's state does not fit the building")
+	r := Search{problem: s.problem, sim: newSimulator(n), source: new(rand.PCG), task: state.Task, tasks: state.Tasks, stale: state.Stale, evaluations: state.Evaluations}
+	if err := r.source.UnmarshalBinary(state.Random); err != nil {
+		return err
+	}
+	if t := r.task; r.tasks < 0 || t != nil && (t.Horizon < 1 || t.Horizon > 2*maxSeconds || t.Layers < 1 || t.Layers > maxArcs/(n.rooms+len(n.ways)) ||
+		t.Offered < 0 || t.finished() || t.Stints > 1<<24) {
+		return misfit
+	}
+	for _, variables := range state.Plans {
+		pl, astray, err := n.decode(variables)
+		if err != nil || astray > 0 {
+			return misfit
+		}
+		r.offer(pl, maxSeconds)
+	}
+	if state.Stray != nil {
+		var err error
+		if r.stray, _, err = n.decode(state.Stray); err != nil {
+			return misfit
+		}
+	}
+	r.random = rand.New(r.source)
+	*s = r
+	return nil
+}
