@@ -5,6 +5,7 @@ import (
 
 	"github.com/driftfront/driftfront/optim"
 	"github.com/driftfront/driftfront/optim/dispatch"
+	"github.com/driftfront/driftfront/optim/evacuation"
 	"github.com/driftfront/driftfront/optim/evolve"
 	"github.com/driftfront/driftfront/optim/route"
 )
@@ -19,6 +20,8 @@ func (Auto) New(p optim.Problem, opts optim.Options) (optim.Optimizer, error) {
 	switch p := p.(type) {
 	case *dispatch.Problem:
 		return dispatch.NewSearch(p, opts), nil
+	case *evacuation.Problem:
+		return evacuation.NewSearch(p, opts), nil
 	case *route.Problem:
 		return route.NewSearch(p, opts), nil
 	case optim.Searchable:

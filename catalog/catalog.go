@@ -52,6 +52,8 @@ func RegisterAlgorithm(name, summary string, zero Algorithm) { settings.Register
 func init() {
 	RegisterProblem("route", "One vehicle's route through all stops, with one objective for each cost matrix.", Route{})
 	RegisterProblem("city", "A route through a generated city at dawn, by distance in metres and time in seconds.", City{})
+	RegisterProblem("evacuation", "Which way each group leaves a building, by time in seconds and exposure to hazard.", Evacuation{})
+	RegisterProblem("airport", "The evacuation of a generated terminal building.", Airport{})
 	RegisterProblem("expression", "Your own objectives and constraints, as formulas.", Expression{})
 	RegisterProblem("program", "Your own objectives and constraints, from a program in any language.", Program{})
 	registerBenchmarks()

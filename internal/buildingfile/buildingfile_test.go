@@ -31,7 +31,8 @@ func read(t *testing.T, content string) evacuation.Building {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return p.Describe(optim.Front{})["building"].(evacuation.Building)
+	details := p.Describe(optim.Front{})
+	return evacuation.Building{Rooms: details["rooms"].([]evacuation.Room), Exits: details["exits"].([]evacuation.Exit), Passages: details["passages"].([]evacuation.Passage)}
 }
 
 func TestSpellingsGiveOneBuilding(t *testing.T) {
@@ -84,6 +85,7 @@ func TestFaultsHaveTheirPlace(t *testing.T) {
 		{"occupants: 20", "occupants: 2.5", "b.yaml:2: rooms[0].occupants: "},
 		{"occupants: 20", "ocupants: 2", `b.yaml:2: rooms[0]: unknown setting "ocupants"`},
 		{"occupants: 20", "hazard: 30", "b.yaml:2: rooms[0].hazard: 30 is not between 0 and 1"},
+		{"name: Street", `name: "a\eb"`, "b.yaml:5: exits[0].name: the name \"a\\x1bb\" has a line break or another control"},
 		{"rooms:", "version: 2\nrooms:", "has version 2"},
 		{"exits:", "---\nexits:", "line 4: a second document"},
 		{shop, "name,occupants\nShop,20\n", "expected a building in YAML or JSON"},

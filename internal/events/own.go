@@ -1,5 +1,9 @@
 package events
 
+import "github.com/driftfront/driftfront/optim/evacuation"
+
 // Own lists the problems' own kinds of change. A line here gives a kind its format
 // in every source, and its place in shards and snapshots.
-var Own = []Kind{}
+var Own = []Kind{
+	Define[evacuation.Event]("building-events", "Passages and exits that close or reopen, fires, and readings of hazard and occupants."),
+}

@@ -22,6 +22,9 @@ func printFront(w io.Writer, r schemas.Result) {
 		printTrip(w, r, it)
 		return
 	}
+	if printEvacuation(w, r) {
+		return
+	}
 	fmt.Fprintf(w, "%s in %.2f s, from %s\n\n", termplot.Count(len(r.Objectives), "point"), r.SearchSeconds, termplot.Count(r.Evaluations, "evaluation"))
 	if plot := termplot.Front(r, nil, pictureWidth, pictureHeight); len(r.Objectives) > 1 && plot != nil {
 		printLines(w, append(plot, "")...)

@@ -18,7 +18,7 @@ type scored struct {
 
 // effort ranks plans with equal objectives: less walking and fewer groups are better.
 func (s scored) effort() int64 {
-	const perGroup = 30 // person-seconds
+	const perGroup = 200 // person-seconds
 	effort := s.walked
 	for _, groups := range s.plan {
 		effort += perGroup * int64(len(groups))

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/driftfront/driftfront/internal/spell"
 )
@@ -177,6 +178,8 @@ func (f *faults) whole(list string, err error) error {
 func (f *faults) name(all *names, name string) {
 	if len(name) > maxName {
 		f.note("name", fmt.Errorf("the name is longer than the limit of %d bytes", maxName))
+	} else if strings.ContainsFunc(name, unicode.IsControl) {
+		f.note("name", fmt.Errorf("the name %q has a line break or another control character", name))
 	} else {
 		f.note("name", all.add(name))
 	}

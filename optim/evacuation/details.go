@@ -47,7 +47,8 @@ func (p *Problem) Describe(f optim.Front) map[string]any {
 		plans[i] = p.rate(point)
 	}
 	details := map[string]any{
-		"view": "evacuation", "units": []string{"s", ""}, "building": b, "plans": plans, "notice": notice, "blockingSeconds": p.settings.BlockingSeconds,
+		"view": "evacuation", "units": []string{"seconds", "person-seconds"}, "rooms": b.Rooms, "exits": b.Exits, "passages": b.Passages,
+		"plans": plans, "notice": notice, "blockingSeconds": p.settings.BlockingSeconds,
 		"people": n.people + stranded, "trapped": trapped, "trappedPeople": stranded, "unknown": unknown,
 	}
 	if stranded > 0 {
