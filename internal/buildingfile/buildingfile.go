@@ -45,7 +45,7 @@ func Load(name string, data []byte, s evacuation.Settings) (*evacuation.Problem,
 		return nil, err
 	}
 	p, err := evacuation.New(f.Building, s)
-	faults, _ := err.(interface{ Unwrap() []error }) //nolint:errorlint // New joins them itself
+	faults, _ := err.(interface{ Unwrap() []error })
 	if faults == nil {
 		return p, err
 	}

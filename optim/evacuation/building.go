@@ -145,7 +145,7 @@ func (n *names) find(what, name string) (int, error) {
 	}
 	const listed = 12
 	if len(name) > maxName {
-		return 0, fmt.Errorf("unknown %s %q...", what, name[:maxName/4])
+		return 0, fmt.Errorf("unknown %s, with a name of %d bytes", what, len(name))
 	} else if len(n.list) <= listed {
 		return 0, spell.Unknown(what, name, n.list)
 	} else if near := spell.Nearest(name, n.list); near != "" {
@@ -176,11 +176,12 @@ func (f *faults) whole(list string, err error) error {
 }
 
 func (f *faults) name(all *names, name string) {
-	if len(name) > maxName {
+	switch {
+	case len(name) > maxName:
 		f.note("name", fmt.Errorf("the name is longer than the limit of %d bytes", maxName))
-	} else if strings.ContainsFunc(name, unicode.IsControl) {
+	case strings.ContainsFunc(name, unicode.IsControl):
 		f.note("name", fmt.Errorf("the name %q has a line break or another control character", name))
-	} else {
+	default:
 		f.note("name", all.add(name))
 	}
 }
