@@ -54,6 +54,7 @@ func init() {
 	RegisterProblem("city", "A route through a generated city at dawn, by distance in metres and time in seconds.", City{})
 	RegisterProblem("evacuation", "Which way each group leaves a building, by time in seconds and exposure to hazard.", Evacuation{})
 	RegisterProblem("airport", "The evacuation of a generated terminal building.", Airport{})
+	RegisterProblem("placement", "Which node runs which task, while nodes fail and demands change.", Placement{})
 	RegisterProblem("expression", "Your own objectives and constraints, as formulas.", Expression{})
 	RegisterProblem("program", "Your own objectives and constraints, from a program in any language.", Program{})
 	registerBenchmarks()
@@ -68,4 +69,5 @@ func init() {
 	RegisterAlgorithm("wasfga", "WASF-GA: covers the part of the front that a reference point bounds.", evolve.WASFGA{})
 	RegisterAlgorithm("smpso-rp", "SMPSO/RP: SMPSO with an archive for each reference point.", evolve.SMPSORP{})
 	RegisterAlgorithm("indm2", "InDM2: wasfga, rnsga2 or smpso-rp, with separate responses to changes and to preferences.", evolve.InDM2{})
+	RegisterAlgorithm("threshold-rule", "A baseline for placement: a node with less free than the threshold gives a random task to the freest node.", ThresholdRule{})
 }

@@ -104,6 +104,16 @@ type Optimizer interface {
 type Publisher interface {
 	Optimizer
 	// Publish is Front for a result that goes out as the given version of the
-	// problem. It has no effect on the search, but has on later calls of Publish.
+	// problem. It has an effect on later calls of Publish, and on the search only
+	// where the objectives count from what was published, as a placement's moves do.
 	Publish(size int, version int64) Front
+}
+
+// Keeper is an Optimizer with a small part of its state that is a fact about the
+// world. A host stores that part even where it discards the rest.
+type Keeper interface {
+	Optimizer
+	Keep() ([]byte, error)
+	// Recall takes what Keep gave on an equal problem, whatever the settings were.
+	Recall(kept []byte) error
 }

@@ -30,6 +30,19 @@ type Describer interface {
 	Describe(front Front) map[string]any
 }
 
+// Starter is a Searchable that knows a feasible solution, where random ones seldom are.
+type Starter interface {
+	// Start returns the variables of such a solution of the problem as it is now.
+	Start() []float64
+}
+
+// Recommender is a Problem that says which point to use in place of the best
+// compromise. Reference points outrank it.
+type Recommender interface {
+	// Recommend returns a row of a current front, which is not empty.
+	Recommend(front Front) int
+}
+
 // Space is the set of a problem's solutions. It has either Variables or a
 // Permutation.
 type Space struct {

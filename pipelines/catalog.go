@@ -22,12 +22,14 @@ func init() {
 	register("ReadFromKeyboard", "Reads changes from standard input, a line at a time.", readFromKeyboard{})
 	register("GenerateTicks", "Counts 1, 2, 3 and so on, which advances a dynamic problem's time.", generateTicks{})
 	register("GenerateTraffic", "Simulates a morning's traffic in the problem named city, as matrix updates.", generateTraffic{})
+	register("GenerateFailures", "Simulates minutes in which a placement's nodes are halved at random, and recover.", generateFailures{})
 	register("Optimize", "Keeps the front of a problem current while changes arrive.", optimize{})
 	register("WriteToKafka", "Sends each result to a Kafka topic, as jMetalSP's AlgorithmData, or each change of a source.", writeToKafka{})
 	register("WriteToJson", "Writes each result as a line of JSON. The path - is standard output.", writeToJSON{})
 	register("WriteToAvro", "Writes the results to an Avro container file of AlgorithmData.", writeToAvro{})
 	register("WriteToFunVar", "Writes each result to a folder as jMetal's FUN<k>.tsv and VAR<k>.tsv.", writeToFunVar{})
 	register("WriteToRoute", "Keeps the recommended route in a file for the driver: .csv, .geojson or .gpx. Each result replaces the last.", writeToRoute{})
+	register("WriteToCommand", "Runs your command for each move of a placement's plans.", writeToCommand{})
 	register("WriteToTerminal", "Describes each result on standard output.", writeToTerminal{})
 }
 

@@ -35,6 +35,8 @@ func (j *Job) Outline() (outline.Job, error) {
 			if t.Forwards {
 				t.Finish = "until=end"
 			}
+		case writeToCommand:
+			t.Program = c.Command
 		case readFromFiles:
 			if t.Forwards {
 				t.Finish = "watch=false"

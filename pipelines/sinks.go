@@ -6,6 +6,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/driftfront/driftfront/internal/settings"
+	"github.com/driftfront/driftfront/io/commandio"
 	"github.com/driftfront/driftfront/io/fileio"
 	"github.com/driftfront/driftfront/io/kafkaio"
 	"github.com/driftfront/driftfront/io/terminalio"
@@ -58,6 +59,13 @@ func (t writeToRoute) path() string { return t.Path }
 func (t writeToRoute) write(s beam.Scope, name string, col beam.PCollection) (beam.PCollection, error) {
 	t.Name = name
 	return fileio.WriteRoute(s, t.RouteConfig, col)
+}
+
+type writeToCommand struct{ commandio.WriteConfig }
+
+func (t writeToCommand) write(s beam.Scope, name string, col beam.PCollection) (beam.PCollection, error) {
+	t.Name = name
+	return commandio.Write(s, t.WriteConfig, col)
 }
 
 type writeToTerminal struct{ terminalio.WriteConfig }

@@ -32,7 +32,8 @@ type Kind struct {
 // A field's json tag names its column, and a tag aliases:"a,b" gives other names.
 // Only the first field must be there; it is put in lower case. The names time and
 // key belong to the record. A field is a string, a bool, a float64 or an int, a
-// pointer to one, a list of strings, or else whatever encoding/json reads. A method
+// pointer to one, a list of strings or numbers, a map of numbers, or else
+// whatever encoding/json reads. A method
 // Validate() error finds the faults that show without the problem.
 //
 // Snapshots store the payloads, so the name and the json tags are for good.
@@ -135,14 +136,52 @@ func set(field reflect.Value, cell []byte, numbers *text.Numbers) error {
 		field.SetFloat(x)
 		return err
 	default:
-		if names, ok := field.Addr().Interface().(*[]string); ok && cell[0] != '[' {
-			for name := range strings.FieldsFuncSeq(string(cell), func(c rune) bool { return strings.ContainsRune(",;|", c) }) {
-				if name = strings.TrimSpace(name); name != "" {
-					*names = append(*names, name)
-				}
-			}
-		} else if err := json.Unmarshal(cell, field.Addr().Interface()); err != nil {
+		if cell[0] != '[' && cell[0] != '{' {
+			return setList(field.Addr().Interface(), string(cell), numbers)
+		}
+		if err := json.Unmarshal(cell, field.Addr().Interface()); err != nil {
 			return fmt.Errorf("%s cannot be read: %w", text.Quote(cell), err)
+		}
+	}
+	return nil
+}
+
+// setList reads a list as a spreadsheet's cell has it: a; b, or 1; 2, or a=1; b=2.
+func setList(list any, cell string, numbers *text.Numbers) error {
+	separators := ";|"
+	if _, names := list.(*[]string); names || strings.Contains(cell, ", ") {
+		separators += ","
+	}
+	number := func(word string) (x float64, err error) {
+		err = set(reflect.ValueOf(&x).Elem(), []byte(strings.TrimSpace(word)), numbers)
+		return x, err
+	}
+	for item := range strings.FieldsFuncSeq(cell, func(c rune) bool { return strings.ContainsRune(separators, c) }) {
+		if item = strings.TrimSpace(item); item == "" {
+			continue
+		}
+		var x float64
+		var err error
+		switch list := list.(type) {
+		case *[]string:
+			*list = append(*list, item)
+		case *[]float64:
+			x, err = number(item)
+			*list = append(*list, x)
+		case *map[string]float64:
+			name, amount, paired := strings.Cut(item, "=")
+			if !paired {
+				return fmt.Errorf("%s needs a number, as in frames=2", text.Quote(item))
+			}
+			if *list == nil {
+				*list = map[string]float64{}
+			}
+			(*list)[strings.TrimSpace(name)], err = number(amount)
+		default:
+			err = fmt.Errorf("%s is not a JSON list or object", text.Quote(cell))
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

@@ -25,7 +25,7 @@ type Transform struct {
 	// Snapshot is where it keeps its place. BucketKeys says that this takes AWS_ variables.
 	Snapshot           string
 	Bucket, BucketKeys bool
-	// Program is the command that evaluates its problem, if one does.
+	// Program is the command that evaluates its problem or carries out its moves, if one does.
 	Program []string
 	// WritesOnce marks a sink that refuses to go on with its own output.
 	WritesOnce bool

@@ -4,6 +4,7 @@ package terminalio
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/driftfront/driftfront/internal/itinerary"
+	"github.com/driftfront/driftfront/internal/moves"
 	"github.com/driftfront/driftfront/internal/sink"
 	"github.com/driftfront/driftfront/internal/termplot"
 	"github.com/driftfront/driftfront/schemas"
@@ -59,6 +61,9 @@ func (t terminal) Write(_ context.Context, m sink.Message) error {
 	if it, err := itinerary.Of(*m.Result, m.Result.Recommended); err == nil && it.Named() {
 		lines = t.tell(*m.Result, it)
 	}
+	if plan, ok := moves.Of(*m.Result); ok {
+		lines = t.tellMoves(*m.Result, plan)
+	}
 	if t.Plot {
 		lines = append(lines, termplot.Front(*m.Result, nil, 60, 12)...)
 	}
@@ -85,6 +90,21 @@ func (t terminal) tell(r schemas.Result, it itinerary.Itinerary) (lines []string
 		if now != before && (i == 0 || line != before[i] && line != "  ") {
 			lines = append(lines, termplot.Printable(line))
 		}
+	}
+	return lines
+}
+
+// tellMoves gives a placement's totals and moves, if either are new.
+func (t terminal) tellMoves(r schemas.Result, plan moves.Plan) (lines []string) {
+	const mostMoves = 20
+	list := moves.Lines(plan.Moves, mostMoves)
+	loads, _ := json.Marshal(plan.Nodes) // they came from JSON
+	now, before := [3]string{string(loads), strings.Join(list, "")}, t.told[r.Key]
+	if t.told[r.Key] = now; now[0] == before[0] && (list == nil || now[1] == before[1]) {
+		return nil
+	}
+	for _, line := range append([]string{termplot.Line(r)}, list...) {
+		lines = append(lines, termplot.Printable(line))
 	}
 	return lines
 }

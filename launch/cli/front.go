@@ -8,6 +8,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/driftfront/driftfront/internal/itinerary"
+	"github.com/driftfront/driftfront/internal/moves"
 	"github.com/driftfront/driftfront/internal/result"
 	"github.com/driftfront/driftfront/internal/termplot"
 	"github.com/driftfront/driftfront/schemas"
@@ -43,11 +44,15 @@ func printFront(w io.Writer, r schemas.Result) {
 	}
 	table.Flush()
 
-	var variables []string
-	for _, v := range r.Variables[r.Recommended] {
-		variables = append(variables, strconv.FormatFloat(v, 'g', 6, 64))
+	if plan, ok := moves.Of(r); ok {
+		printPlacement(w, plan, r.Variables[r.Recommended])
+	} else {
+		var variables []string
+		for _, v := range r.Variables[r.Recommended] {
+			variables = append(variables, strconv.FormatFloat(v, 'g', 6, 64))
+		}
+		printLines(w, "", "recommended: "+strings.Join(variables, " "))
 	}
-	printLines(w, "", "recommended: "+strings.Join(variables, " "))
 	if len(few.Objectives) < len(r.Objectives) {
 		printLines(w, "", "--json gives every point with its solution.")
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/driftfront/driftfront/internal/city"
 	"github.com/driftfront/driftfront/internal/spell"
+	"github.com/driftfront/driftfront/internal/testbed"
 	"github.com/driftfront/driftfront/launch/jobs"
 	"github.com/driftfront/driftfront/pipelines"
 )
@@ -84,6 +85,9 @@ func sampleData(job []byte) map[string][]byte {
 	}
 	if bytes.Contains(job, []byte("stops.csv")) {
 		files["stops.csv"], files[filepath.Join("events", ".keep")] = []byte(jobs.Stops), nil
+	}
+	if bytes.Contains(job, []byte("tasks.csv")) {
+		files["nodes.csv"], files["tasks.csv"] = testbed.Tables(1)
 	}
 	if bytes.Contains(job, []byte("path: traffic/")) {
 		files[filepath.Join("traffic", ".keep")] = nil

@@ -35,7 +35,7 @@ func (e *engine) rescore() {
 	for _, s := range e.Stale {
 		batch = append(batch, variation.Repair(e.world.rng, e.world.space, s.Variables))
 	}
-	if e.remembers() {
+	if batch = e.withStart(batch); e.remembers() {
 		batch = append(batch, variation.Repair(e.world.rng, e.world.space, e.Memory.Probe.Variables))
 	}
 	e.begin(rescoring, batch)

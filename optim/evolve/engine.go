@@ -197,12 +197,20 @@ func (e *engine) plan() {
 		for range e.world.size - len(e.Held) {
 			batch = append(batch, variation.Random(e.world.rng, e.world.space))
 		}
-		e.begin(filling, batch)
+		e.begin(filling, e.withStart(batch))
 	case e.population.Detection != "none" && e.Evaluations >= e.Detector.Due:
 		e.sense()
 	default:
 		e.begin(searching, e.search.ask())
 	}
+}
+
+// withStart puts the problem's own start, if it has one, in place of a batch's last solution.
+func (e *engine) withStart(batch [][]float64) [][]float64 {
+	if starter, ok := e.problem.(optim.Starter); ok && len(batch) > 0 {
+		batch[len(batch)-1] = starter.Start()
+	}
+	return batch
 }
 
 // advance scores up to n more of the batch, and acts on it if it is complete.
@@ -290,7 +298,11 @@ func (e *engine) published() []optim.Solution {
 }
 
 func (e *engine) Front(size int) optim.Front {
-	f := optim.NewFront(e.published()).Prefer(e.References).Thin(size)
+	f := optim.NewFront(e.published())
+	if recommender, ok := e.problem.(optim.Recommender); ok && len(f.Objectives) > 0 {
+		f.Recommended = recommender.Recommend(f)
+	}
+	f = f.Prefer(e.References).Thin(size)
 	for i := range f.Objectives {
 		f.Objectives[i], f.Variables[i] = slices.Clone(f.Objectives[i]), slices.Clone(f.Variables[i])
 	}

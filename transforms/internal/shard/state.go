@@ -37,6 +37,8 @@ type ProblemState struct {
 	Structure, Winners, Waiting []*Change
 	Solutions                   [][]float64
 	Algorithm                   []byte
+	// Kept is what an optim.Keeper must not lose.
+	Kept []byte
 }
 
 // SaveOptions chooses what a State holds beyond problems, solutions and positions.
@@ -78,6 +80,12 @@ func (s *Shard) Capture(opts SaveOptions) (*State, error) {
 		}
 		if one := p.optimizer.Front(1).Variables; len(one) > 0 {
 			saved.Solutions = p.optimizer.Front(max(s.cfg.FrontSize, 100, storedVariables/max(len(one[0]), 1))).Variables
+		}
+		if keeper, ok := p.optimizer.(optim.Keeper); ok {
+			var err error
+			if saved.Kept, err = keeper.Keep(); err != nil {
+				return nil, err
+			}
 		}
 		if opts.Algorithm {
 			var err error
@@ -188,6 +196,11 @@ func (s *Shard) resume(p *problem, saved ProblemState, sameSettings bool, prefer
 		if err := p.optimizer.Restore(saved.Algorithm); err != nil {
 			s.host.Warnf("the search continues from the snapshot's solutions alone: %v", err)
 			exact = false
+		}
+	}
+	if keeper, ok := p.optimizer.(optim.Keeper); ok && !exact && saved.Kept != nil {
+		if err := keeper.Recall(saved.Kept); err != nil {
+			return err
 		}
 	}
 	if !exact {

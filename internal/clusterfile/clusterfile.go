@@ -1,0 +1,128 @@
+// Package clusterfile reads the nodes and tasks of a placement: from tables, from YAML or
+// JSON, and from the statistics that the editor saves for a job.
+package clusterfile
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/driftfront/driftfront/internal/events"
+	"github.com/driftfront/driftfront/internal/text"
+	"github.com/driftfront/driftfront/optim/placement"
+)
+
+const maxBytes = 32 << 20
+
+// Cluster gathers the nodes and tasks of one file after another.
+type Cluster struct {
+	nodes []placement.Node
+	tasks []placement.Task
+	// The file and line of each.
+	nodePlaces, taskPlaces []string
+	file                   string
+	// hasTasks says that a file has a list of tasks, if only an empty one.
+	hasTasks bool
+}
+
+// entry is a kind of row. It is read as the event that would bring it.
+type entry struct {
+	event, subject string
+	columns        text.Columns
+}
+
+var (
+	nodeEntry = entry{"join", "node", text.Columns{
+		{Name: "name", Aliases: []string{"node", "host", "machine"}}, {Name: "cpu", Aliases: []string{"cpus", "cores"}},
+		{Name: "memory", Aliases: []string{"mem", "ram"}, Optional: true},
+		{Name: "netIn", Aliases: []string{"networkIn"}, Optional: true}, {Name: "netOut", Aliases: []string{"networkOut"}, Optional: true},
+	}}
+	taskEntry = entry{"add", "task", text.Columns{
+		{Name: "name", Aliases: []string{"task"}}, {Name: "work"}, {Name: "period", Optional: true},
+		{Name: "memory", Aliases: []string{"mem", "ram"}, Optional: true}, {Name: "priority", Optional: true}, {Name: "moveCost", Optional: true},
+		{Name: "node", Aliases: []string{"host", "machine"}, Optional: true},
+		{Name: "reads", Optional: true}, {Name: "writes", Optional: true}, {Name: "history", Optional: true},
+	}}
+)
+
+func (e entry) names() (names []string) {
+	for _, c := range e.columns {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
+var documentSign = regexp.MustCompile(`(?im)\A\s*[{\[]|^["']?(nodes|tasks)["']?\s*:\s*($|[\[#&])`)
+
+// Read adds what a file holds.
+func (c *Cluster) Read(name string, data []byte) error {
+	c.file = name
+	data, err := text.Decode(data)
+	switch {
+	case err != nil:
+	case len(data) > maxBytes:
+		err = fmt.Errorf("the file is larger than the limit of %d MiB", maxBytes>>20)
+	case len(text.Trim(data)) == 0:
+		err = errors.New("the file is empty")
+	case documentSign.Match(data):
+		err = c.readDocument(data)
+	default:
+		err = c.readTable(data)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+func (c *Cluster) add(e entry, line int, row [][]byte, numbers *text.Numbers) error {
+	if len(row[0]) == 0 {
+		return text.Errorf(line, "the %s has no name", e.subject)
+	}
+	kind, names := events.Placement, e.names()
+	cells := make([][]byte, len(kind.Columns))
+	cells[0], names[0] = []byte(e.event), e.subject
+	for i, column := range kind.Columns {
+		if k := slices.Index(names, column.Name); k >= 0 {
+			cells[i] = row[k]
+		}
+	}
+	if len(row[1]) == 0 {
+		return text.Errorf(line, "%s %s: %s is missing", e.subject, text.Quote(row[0]), names[1])
+	}
+	change, err := kind.Read(cells, numbers)
+	if err != nil {
+		return text.Errorf(line, "%s %s: %w", e.subject, text.Quote(row[0]), err)
+	}
+	if event := change.(placement.Event); e.event == nodeEntry.event {
+		c.nodes, c.nodePlaces = append(c.nodes, event.Joined()), append(c.nodePlaces, c.place(line))
+	} else {
+		c.addTask(line, event.Added())
+	}
+	return nil
+}
+
+func (c *Cluster) addTask(line int, t placement.Task) {
+	c.tasks, c.taskPlaces, c.hasTasks = append(c.tasks, t), append(c.taskPlaces, c.place(line)), true
+}
+
+func (c *Cluster) place(line int) string { return fmt.Sprintf("%s: line %d", c.file, line) }
+
+// Problem completes a definition with what has been read, and names the place of any fault.
+func (c *Cluster) Problem(def placement.Definition) (*placement.Problem, error) {
+	switch {
+	case len(c.nodes) == 0:
+		return nil, errors.New("no file has any nodes: add a table with the columns name and cpu")
+	case !c.hasTasks:
+		return nil, errors.New("no file has any tasks: add a table with the columns name and work, or a job's statistics")
+	}
+	def.Nodes, def.Tasks = c.nodes, c.tasks
+	p, err := placement.New(def)
+	if fault, ok := errors.AsType[*placement.Fault](err); ok && fault.Node >= 0 {
+		err = fmt.Errorf("%s: %w", c.nodePlaces[fault.Node], err)
+	} else if ok {
+		err = fmt.Errorf("%s: %w", c.taskPlaces[fault.Task], err)
+	}
+	return p, err
+}

@@ -1,0 +1,188 @@
+package placement
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/driftfront/driftfront/internal/units"
+	"github.com/driftfront/driftfront/optim"
+)
+
+// maxTrend is the most nodes whose load a dashboard follows over time.
+const maxTrend = 100
+
+// Move is a step to the recommended placement, as Details["moves"] lists them. Without
+// From it starts a task, and without To it stops one.
+type Move struct {
+	Task   string `json:"task"`
+	From   string `json:"from"`
+	To     string `json:"to"`
+	Reason string `json:"reason"`
+}
+
+type absence struct {
+	Task     string `json:"task"`
+	Priority int    `json:"priority"`
+	Reason   string `json:"reason"`
+}
+
+// usage has percentages, and none for a resource without a limit.
+type usage struct {
+	Name   string   `json:"name"`
+	Health float64  `json:"health"`
+	CPU    *float64 `json:"cpu,omitempty"`
+	Memory *float64 `json:"memory,omitempty"`
+	NetIn  *float64 `json:"netIn,omitempty"`
+	NetOut *float64 `json:"netOut,omitempty"`
+}
+
+// Describe implements optim.Describer. It tells of the recommended placement, or of the one
+// in force if there is none.
+func (p *Problem) Describe(f optim.Front) map[string]any {
+	m := p.model()
+	at := m.home
+	if len(f.Variables) > 0 {
+		at, _ = p.nodesOf(f.Variables[f.Recommended]) // the front is current
+	}
+	return p.describe(m.score(at))
+}
+
+func (p *Problem) describe(s score) map[string]any {
+	m := p.model()
+	l := m.loadsOf(s.At)
+	nodes, trend, free := make([]usage, len(p.nodes)), []int{}, 0.0
+	for n, node := range p.nodes {
+		u := &nodes[n]
+		u.Name, u.Health = node.Name, node.health()
+		limited, unused := 0.0, 0.0
+		for r, field := range []**float64{&u.CPU, &u.Memory, &u.NetIn, &u.NetOut} {
+			if per := m.per[n][r]; per > 0 {
+				*field, limited, unused = new(math.Round(1e4*l.load[n][r]*per)/100), limited+1, unused+1-l.load[n][r]*per
+			}
+		}
+		load := -1
+		if !m.failed[n] {
+			load = int(min(math.Round(100*m.share(int32(n), l.load[n])), 999))
+			free += 100 * unused / limited / float64(len(m.up)) // equations 12 and 13
+		}
+		if n < maxTrend {
+			trend = append(trend, load)
+		}
+	}
+	tasks, unitNames := make([]string, len(p.tasks)), []string{}
+	for t := range tasks {
+		tasks[t] = p.tasks[t].Name
+	}
+	for _, o := range p.objectives {
+		unitNames = append(unitNames, objectiveUnits[o])
+	}
+	absent := p.leftOut(s.At)
+	details := map[string]any{
+		"view": "placement", "units": unitNames, "nodes": nodes, "tasks": tasks, "inForce": append([]int32{}, m.home...), "trend": trend,
+		"threshold": p.threshold, "overload": s.All[overload], "meanFree": math.Round(100*free) / 100, "moves": p.movesTo(s.At), "leftOut": absent,
+	}
+	if len(absent) > 0 {
+		details["warnings"] = []string{fmt.Sprintf("not every task fits: %d of %d left out, such as %q, because %s", len(absent), len(tasks), absent[0].Task, absent[0].Reason)}
+	}
+	return details
+}
+
+// leftOut lists the lowest priority first.
+func (p *Problem) leftOut(at []int32) []absence {
+	list := []absence{}
+	for _, t := range slices.Backward(p.model().order) {
+		if at[t] == nowhere {
+			list = append(list, absence{p.tasks[t].Name, p.tasks[t].Priority, p.whyAbsent(t, at)})
+		}
+	}
+	return list
+}
+
+func (p *Problem) whyAbsent(t int32, at []int32) string {
+	m := p.model()
+	if len(m.up) == 0 {
+		return "every node has failed"
+	}
+	need := units.Number(m.need[t][cpu]) + " cpu"
+	if m.need[t][memory] > 0 {
+		need += " and " + units.Number(m.need[t][memory]) + " memory"
+	}
+	if m.tooLarge[t] {
+		return fmt.Sprintf("it needs %s, which is more than any node has", need)
+	}
+	if len(m.links[t]) > 0 && slices.ContainsFunc(m.links[t], func(k link) bool { return at[k.other] != nowhere }) {
+		need += " and its traffic"
+	}
+	return fmt.Sprintf("no room was found for its %s beside the tasks of priority %d or higher", need, p.tasks[t].Priority)
+}
+
+// movesTo puts stops first, and lets no move come before the room for it, unless moves wait for each other.
+func (p *Problem) movesTo(at []int32) []Move {
+	m := p.model()
+	before, list := m.loadsOf(m.home), []Move{}
+	var waiting []int32
+	arrival := map[int32]int32{}
+	for _, t := range slices.Backward(m.order) {
+		if at[t] != m.home[t] {
+			waiting, arrival[at[t]] = append(waiting, t), t
+		}
+	}
+	slices.SortStableFunc(waiting, func(a, b int32) int { return cmp.Compare(min(at[a], 0), min(at[b], 0)) })
+	l := m.layoutOf(m.home)
+	const mostPasses = 8
+	for pass := 0; len(waiting) > 0; pass++ {
+		waiting = slices.DeleteFunc(waiting, func(t int32) bool {
+			if at[t] != nowhere && l.with(t, at[t]) > 1+slack && pass < mostPasses {
+				return false
+			}
+			l.set(t, at[t])
+			list = append(list, Move{p.tasks[t].Name, p.nameOf(m.home[t]), p.nameOf(at[t]), p.whyMoved(t, at, &before, arrival)})
+			return true
+		})
+	}
+	return list
+}
+
+func (p *Problem) nameOf(n int32) string {
+	if n == nowhere {
+		return ""
+	}
+	return p.nodes[n].Name
+}
+
+func (p *Problem) whyMoved(t int32, at []int32, before *loads, arrival map[int32]int32) string {
+	m := before.model
+	from := m.home[t]
+	switch {
+	case from == nowhere:
+		return "it is not running"
+	case at[t] == nowhere && m.failed[from] && len(m.up) > 0:
+		return p.nameOf(from) + " has failed, and " + p.whyAbsent(t, at)
+	case at[t] == nowhere:
+		return p.whyAbsent(t, at)
+	case m.failed[from]:
+		return p.nameOf(from) + " has failed"
+	}
+	share, scarcest := m.share(from, before.load[from]), 0
+	for before.load[from][scarcest]*m.per[from][scarcest] < share {
+		scarcest++
+	}
+	percent := func(v float64) string { return units.Number(math.Round(1000*v)/10) + "%" }
+	newcomer, crowded := arrival[from]
+	switch name := p.nameOf(from); {
+	case share > 1+slack:
+		return fmt.Sprintf("%s is over its capacity, at %s of its %s", name, percent(share), resourceNames[scarcest])
+	case share > m.limit+slack:
+		return fmt.Sprintf("%s has %s of its %s free, under the threshold of %s", name, percent(1-share), resourceNames[scarcest], percent(1-m.limit))
+	case crowded:
+		return fmt.Sprintf("it makes room on %s for %s", name, p.tasks[newcomer].Name)
+	}
+	for _, k := range m.links[t] {
+		if at[k.other] == at[t] && m.home[k.other] != from {
+			return fmt.Sprintf("it joins %s, with which it exchanges data", p.tasks[k.other].Name)
+		}
+	}
+	return fmt.Sprintf("it evens out the load: %s is at %s", p.nameOf(from), percent(share))
+}

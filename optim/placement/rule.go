@@ -1,0 +1,100 @@
+package placement
+
+import (
+	"math/rand/v2"
+
+	"github.com/driftfront/driftfront/optim"
+)
+
+// Rule is the paper's own method, as a baseline. Once for each version, every node with less
+// free than the threshold gives a random task to the freest node, if it fits there. Its front
+// is that one placement, or empty while a node is still over its capacity.
+type Rule struct {
+	ledger
+	seed uint64
+	turn
+}
+
+type turn struct {
+	Number uint64
+	Taken  bool
+}
+
+// NewRule starts the rule on p, which then belongs to it.
+func NewRule(p *Problem, opts optim.Options) *Rule {
+	return &Rule{ledger: ledger{problem: p}, seed: opts.Seed}
+}
+
+func (r *Rule) decide() score {
+	m := r.problem.model()
+	l, rng := m.layoutOf(m.home), rand.New(rand.NewPCG(r.seed, r.Number))
+	if r.Taken {
+		return l.result()
+	}
+	toFreest := func(t int32) {
+		to := m.up[0]
+		for _, n := range m.up {
+			if l.room(n) > l.room(to) {
+				to = n
+			}
+		}
+		if l.move(t, to); !l.sound(t) {
+			l.back(len(l.journal) - 1)
+		}
+	}
+	for _, t := range m.order {
+		if l.at[t] == nowhere && !m.tooLarge[t] {
+			toFreest(t)
+		}
+	}
+	for _, n := range m.up {
+		if len(l.guests[n]) > 0 && l.excess(n, m.limit) > 0 {
+			toFreest(anyOf(rng, l.guests[n]))
+		}
+	}
+	return l.result()
+}
+
+// room is a node's free cpu, or less if another of its resources is scarcer.
+func (l *layout) room(n int32) float64 { return (1 - l.share(n, l.load[n])) / l.per[n][cpu] }
+
+// Apply implements optim.Optimizer.
+func (r *Rule) Apply(changes []optim.Change) error {
+	r.problem.Apply(changes)
+	r.turn = turn{Number: r.Number + 1}
+	return nil
+}
+
+// Step implements optim.Optimizer. There is nothing to search.
+func (r *Rule) Step(optim.Budget) (optim.Progress, error) {
+	return optim.Progress{Converged: true}, nil
+}
+
+// Front implements optim.Optimizer.
+func (r *Rule) Front(int) optim.Front {
+	s := r.decide()
+	f := optim.NewFront([]optim.Solution{s.solution()})
+	if f.Details = r.problem.describe(s); s.Violation > 0 {
+		f.Details["reason"] = "the rule has left a node over its capacity"
+	}
+	return f
+}
+
+// Publish implements optim.Publisher, as that of Search does.
+func (r *Rule) Publish(size int, version int64) optim.Front {
+	f := r.Front(size)
+	r.adopt(r.decide().At, f.Details, version)
+	r.Taken = !r.problem.advisory
+	return f
+}
+
+// Seed implements optim.Optimizer. The rule has no use for other solutions.
+func (r *Rule) Seed([][]float64) error { return nil }
+
+// Snapshot implements optim.Optimizer.
+func (r *Rule) Snapshot() ([]byte, error) { return save(&r.ledger, r.turn) }
+
+// Restore implements optim.Optimizer.
+func (r *Rule) Restore(state []byte) error {
+	return restore(&r.ledger, state, &r.turn, func(turn) bool { return true })
+}
