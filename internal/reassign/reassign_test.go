@@ -160,7 +160,7 @@ func TestSmallCasesEqualBruteForce(t *testing.T) {
 				best = min(best, want[0]+want[1])
 			}
 		}
-		if f := search(t, p, NewSearch(p, optim.Options{}), 20*round); f.Details["score"] != best {
+		if f := search(t, p, NewSearch(p, optim.Options{}), 1); f.Details["score"] != best {
 			t.Errorf("seed %d: %v, want %v", seed, f.Details["score"], best)
 		}
 	}

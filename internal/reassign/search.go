@@ -19,6 +19,8 @@ const (
 	round     = 1 << 15
 	maxLanes  = 16
 	maxPoints = 200
+	// maxEnumerated is the most assignments that are all tried.
+	maxEnumerated = 1 << 18
 )
 
 type point struct {
@@ -125,6 +127,19 @@ func (s *Search) offer(p point) bool {
 	return drop != at
 }
 
+// enumerate tries every machine for the processes from i on. In a small instance, no chain
+// of feasible moves may lead to the best assignment.
+func (s *Search) enumerate(trial *state, i int) {
+	if i < len(trial.at) {
+		for m := range trial.machines {
+			trial.move(i, int32(m))
+			s.enumerate(trial, i+1)
+		}
+	} else if trial.broken == 0 && s.offer(point{trial.load, trial.moves(), trial.at}) {
+		s.LastGain = s.Rounds
+	}
+}
+
 // Step implements optim.Optimizer.
 func (s *Search) Step(budget optim.Budget) (optim.Progress, error) {
 	if budget.Evaluations <= 0 && budget.Expired == nil {
@@ -135,6 +150,9 @@ func (s *Search) Step(budget optim.Budget) (optim.Progress, error) {
 	for s.Owed += budget.Evaluations; (budget.Evaluations <= 0 || s.Owed > 0) && (budget.Expired == nil || !budget.Expired()); {
 		s.Rounds++
 		s.Owed -= min(budget.Evaluations, 1) * perRound
+		if s.Rounds == 1 && math.Pow(float64(len(s.problem.machines)), float64(len(s.problem.processes))) <= maxEnumerated {
+			s.enumerate(newState(s.problem), 0)
+		}
 		var lanes sync.WaitGroup
 		for k, l := range s.lanes {
 			lanes.Go(func() {

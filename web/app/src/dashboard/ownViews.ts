@@ -1,6 +1,7 @@
 import type { ComponentType } from "react";
 
 import type { Send, Timeline } from "./api";
+import { PlacementCard } from "./PlacementCard";
 import type { View } from "./view";
 
 export interface OwnViewProps {
@@ -13,4 +14,5 @@ export interface OwnViewProps {
 /** The cards of problems that have their own, by the name that a result gives in `details.view`. */
 export const ownViews = new Map<unknown, ComponentType<OwnViewProps>>([
   // A line for each problem.
+  ["placement", PlacementCard],
 ]);
