@@ -82,7 +82,7 @@ func TestFaultsAreNamedWithTheirPlace(t *testing.T) {
 		{nodes, "name,work,reads\nt,1,x\n", `file1: line 2: reads: unknown attribute "x"`},
 		{nodes, "name,work,writes\nt,1,x=1\nu,1,x=2\n", `line 3: the attribute "x" is already written by "t"`},
 		{nodes, "name,cpu\nt,1\n", "no file has any tasks"},
-		{nodes, "tasks:\n  - name: t\n    wrok: 1\n", `file1: line 3: unknown field "wrok": did you mean "work"`},
+		{nodes, "tasks:\n  - name: t\n    wxrk: 1\n", `file1: line 3: unknown field "wxrk": did you mean "work"`},
 		{nodes, strings.Replace(statistics, `"version":1`, `"version":2`, 1), "version 2"},
 		{nodes, strings.Replace(statistics, "src.late", "other", 1), `file1: line 3: reads: unknown attribute "other"`},
 		{nodes, "", "file1: the file is empty"},

@@ -35,7 +35,7 @@ func (m *model) relief(insists bool, rng *rand.Rand) aim {
 		a.toll, a.slope = between(rng, 2, 4), between(rng, 2, 20)
 	}
 	if m.has(traffic) {
-		a.traffic = 0.02
+		a.transit = 0.02
 	}
 	return a
 }
@@ -65,7 +65,7 @@ func (m *model) tradeOff(from score, rng *rand.Rand) aim {
 		a.moves = between(rng, 0.02, 2)
 	}
 	if m.has(traffic) {
-		a.traffic = between(rng, 0.01, 5)
+		a.transit = between(rng, 0.01, 5)
 	}
 	return a
 }

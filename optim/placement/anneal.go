@@ -13,7 +13,7 @@ type aim struct {
 	// A node whose deviation is above calm costs jitter for each multiple of that.
 	calm, jitter float64
 	// even weighs the squares of all shares in use, which favors headroom.
-	even, moves, traffic float64
+	even, moves, transit float64
 
 	hot, cold float64
 	tries     int
@@ -128,7 +128,7 @@ func (w *walk) try(temperature float64) float64 {
 	if from == nowhere || to == nowhere || to == from {
 		return 0
 	}
-	mark, moved, traffic := len(w.journal), w.moved, w.loads.traffic
+	mark, moved, traffic := len(w.journal), w.moved, w.traffic
 	if len(w.guests[to]) > 0 && (w.rng.Uint64()&3 == 0 || w.with(t, to) > 1+slack && (!w.mends || w.rng.Uint64()&1 == 0)) {
 		w.move(anyOf(w.rng, w.guests[to]), from)
 	}
@@ -140,7 +140,7 @@ func (w *walk) try(temperature float64) float64 {
 	costFrom, strainedFrom := w.price(from)
 	costTo, strainedTo := w.price(to)
 	change := costFrom + costTo - w.cost[from] - w.cost[to] +
-		w.moves*(w.moved-moved)/w.meanCost + w.aim.traffic*(w.loads.traffic-traffic)/w.meanRate
+		w.moves*(w.moved-moved)/w.meanCost + w.transit*(w.traffic-traffic)/w.meanRate
 	if change > 0 && change > temperature*w.rng.ExpFloat64() {
 		w.back(mark)
 		return 0
