@@ -16,7 +16,7 @@ import (
 
 // Check reaches the servers that the job names, and makes missing output topics.
 func (j *Job) Check(ctx context.Context) error {
-	for _, n := range j.nodes {
+	for _, n := range j.all() {
 		if t, ok := n.transform.(interface{ Check(context.Context) error }); ok {
 			if err := t.Check(ctx); err != nil {
 				return j.locate(n, err)
@@ -90,6 +90,7 @@ func (j *Job) expand(s beam.Scope) (err error) {
 			if made[tap{from: n}], err = t.read(s, n.name, j.demand(n)); err != nil {
 				return j.locate(n, err)
 			}
+			transforms.SetBatchSize(s, made[tap{from: n}], n.batchSize)
 			err = j.forward(s, tap{from: n}, made[tap{from: n}])
 		case optimize:
 			made[tap{from: n}], err = j.optimize(s, n, inputs)

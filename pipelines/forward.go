@@ -76,6 +76,15 @@ func withSnapshot(source transformType, folder string) transformType {
 	return source
 }
 
+// forwardConfig has the snapshot of the source whose offsets n's output has.
+func (n *node) forwardConfig() transforms.ForwardConfig {
+	var place store.Location
+	if source := n.keptSource(); source != nil {
+		place = snapshotOf(source.transform)
+	}
+	return transforms.ForwardConfig{Snapshot: place.Address, SnapshotAccess: place.Access}
+}
+
 // forward adds the sinks that a source or an operator feeds.
 func (j *Job) forward(s beam.Scope, t tap, batches beam.PCollection) error {
 	sinks, forwarded := j.directSinks(t)
@@ -83,12 +92,7 @@ func (j *Job) forward(s beam.Scope, t tap, batches beam.PCollection) error {
 		return nil
 	}
 	at := t.from
-	var place store.Location
-	if source := at.keptSource(); source != nil {
-		place = snapshotOf(source.transform)
-	}
-	cfg := transforms.ForwardConfig{Snapshot: place.Address, SnapshotAccess: place.Access}
-	err := transforms.Forward(s, cfg, batches, func(records, rejected beam.PCollection) ([]beam.PCollection, error) {
+	err := transforms.Forward(s, at.forwardConfig(), batches, func(records, rejected beam.PCollection) ([]beam.PCollection, error) {
 		written, err := writeRejected(s, j.rejected, rejected)
 		receipts := []beam.PCollection{written}
 		for i := 0; i < len(sinks) && err == nil; i++ {

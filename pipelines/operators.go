@@ -35,6 +35,9 @@ func (n *node) operator() (operators.Operator, bool) {
 	return op, ok
 }
 
+// links returns the operators of n's stage.
+func (n *node) links() []*node { return append(slices.Clone(n.fused), n) }
+
 func (n *node) isOrdered() bool {
 	op, ok := n.operator()
 	return ok && stage.IsOrdered(op.Shape())
@@ -141,7 +144,7 @@ func (j *Job) operatorWarnings() (warnings []string) {
 // apply adds an operator, and the sinks that it feeds.
 func (j *Job) apply(s beam.Scope, n *node, inputs []beam.PCollection, made map[tap]beam.PCollection) error {
 	var steps []transforms.Step
-	for _, link := range append(slices.Clone(n.fused), n) {
+	for _, link := range n.links() {
 		op, _ := link.operator()
 		steps = append(steps, transforms.Step{Name: link.name, Operator: op})
 	}
@@ -179,4 +182,12 @@ func (j *Job) takenTaps(of *node) (taken []tap) {
 		return []tap{{from: of}}
 	}
 	return taken
+}
+
+// all returns the transforms, the fused ones too.
+func (j *Job) all() (all []*node) {
+	for _, n := range j.nodes {
+		all = append(all, n.links()...)
+	}
+	return all
 }

@@ -146,3 +146,9 @@ func packOperator(op operators.Operator) ([]byte, error) {
 	}
 	return settings.Pack(op)
 }
+
+// SetBatchSize limits how many records a source hands on at a time; 0 means no limit.
+// What operators make of them leaves together, so slow ones answer sooner with fewer.
+func SetBatchSize(s beam.Scope, batches beam.PCollection, records int) {
+	*control.Part[source.BatchSize](control.Of(s), source.Of(s, batches).Name) = source.BatchSize(records)
+}

@@ -42,6 +42,12 @@ func harmless(f Field, secret string) bool {
 	return secret == "" || onlyNames(secret) || f.URL && bareURL.MatchString(secret)
 }
 
+// Spelled reports whether the value of a field is a secret that is written out.
+func Spelled(field reflect.StructField, value string) bool {
+	f := fieldOf(field)
+	return f.Secret && !harmless(f, value)
+}
+
 // onlyNames reports whether a secret is one reference, with no default value.
 func onlyNames(secret string) bool {
 	m := reference.FindStringSubmatch(secret)

@@ -21,6 +21,8 @@ type session struct {
 	token    string
 	cursor   cursor
 	taken    []schemas.Batch
+	size int
+	deferred []schemas.Batch // taken, but past size
 	ended    bool
 	lastEmit time.Time
 	gather   time.Duration
@@ -41,6 +43,9 @@ func (fn *readFn) open(job *control.Job, rest Restriction) (*session, error) {
 	if s.gather = gatherForState; job.NeverRestores {
 		s.gather = gather
 	}
+	if fn.Size != nil {
+		s.size = int(*fn.Size)
+	}
 	if len(rest.Cursor) > 0 {
 		if err := json.Unmarshal(rest.Cursor, &s.cursor); err != nil {
 			return nil, err
@@ -59,6 +64,10 @@ func (fn *readFn) open(job *control.Job, rest Restriction) (*session, error) {
 
 // await takes the batches that are ready, after waiting for the first.
 func (s *session) await(patience time.Duration) {
+	defer s.limit()
+	if s.taken, s.deferred = s.deferred, nil; len(s.taken) > 0 {
+		return
+	}
 	take := func(b schemas.Batch, ok bool) {
 		if s.ended = !ok; ok {
 			s.taken = append(s.taken, b)
@@ -79,6 +88,28 @@ func (s *session) await(patience time.Duration) {
 		default:
 			return
 		}
+	}
+}
+
+// limit puts off the records past the size. Those of one message stay together.
+func (s *session) limit() {
+	room := s.size
+	for i := 0; i < len(s.taken) && s.size > 0; i++ {
+		b := &s.taken[i]
+		cut := max(room, 1)
+		for cut < len(b.Records) && b.Records[cut].Offset == b.Records[cut-1].Offset {
+			cut++
+		}
+		if room -= len(b.Records); room > 0 {
+			continue
+		}
+		if cut < len(b.Records) {
+			rest := *b
+			rest.From, rest.Records, rest.First, rest.Marks = b.Records[cut].Offset, b.Records[cut:], false, nil
+			b.To, b.Time, b.Records, b.Continues, b.EndsStep, b.EndsTime = rest.From, b.Records[cut-1].Time, b.Records[:cut:cut], true, false, false
+			s.deferred = append(s.deferred, rest)
+		}
+		s.taken, s.deferred = s.taken[:i+1], append(s.deferred, s.taken[i+1:]...)
 	}
 }
 
@@ -108,13 +139,14 @@ func (s *session) drain(rest Restriction, emit func([]byte)) (Restriction, error
 		point.Offset, point.Time, point.Ahead, point.Unread = b.To, b.Time, max(point.Ahead, b.To), false
 		s.cursor.Points[b.Partition], s.cursor.Partitions = point, max(s.cursor.Partitions, b.Partitions)
 	}
-	if s.ended {
+	done := s.ended && len(s.deferred) == 0
+	if done {
 		s.emitEndMarkers(emit)
 	}
 	s.taken, s.token, s.lastEmit = nil, rand.Text(), time.Now()
 
 	var err error
-	rest.Token, rest.Done = s.token, s.ended
+	rest.Token, rest.Done = s.token, done
 	rest.Cursor, err = json.Marshal(s.cursor)
 	return rest, err
 }

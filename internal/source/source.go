@@ -50,6 +50,7 @@ func Read(s beam.Scope, info Info, r Reader) (beam.PCollection, error) {
 	}
 	s, job.Endless = s.Scope(info.Name), job.Endless || info.Unbounded
 	fn := &readFn{Splittable: Splittable{info.Readers}, Job: job.ID, Name: info.Name, Reader: packed, Start: &job.Feed(info.Name).Start}
+	fn.Size = control.Part[BatchSize](job, info.Name)
 	var host any = fn
 	if job.Batch {
 		host = &readAllFn{Job: fn.Job, Name: fn.Name, Reader: fn.Reader, Start: fn.Start}
@@ -65,7 +66,11 @@ type readFn struct {
 	Job, Name string
 	Reader    []byte
 	Start     *map[int]resume.Point
+	Size *BatchSize
 }
+
+// BatchSize is the most records that one call of a source emits; 0 means any number.
+type BatchSize int
 
 // gather is the least time between two calls' outputs. It keeps a steady
 // trickle from costing a bundle for each record.
