@@ -59,8 +59,16 @@ func Fields(t reflect.Type) []Field {
 		if name == "" || name == "-" || !f.IsExported() {
 			continue
 		}
+		field := fieldOf(f)
+		field.Name = name
+		fields = append(fields, field)
+	}
+	return fields
+}
+
+func fieldOf(f reflect.StructField) Field {
 		field := Field{
-			Name: name, Doc: f.Tag.Get("doc"), Default: f.Tag.Get("default"),
+			Doc: f.Tag.Get("doc"), Default: f.Tag.Get("default"),
 			Min: f.Tag.Get("min"), Max: f.Tag.Get("max"), Syntax: f.Tag.Get("syntax"),
 			Required: f.Tag.Get("required") == "true",
 			Path:     f.Tag.Get("path") != "", URL: f.Tag.Get("path") == "or-url" || f.Tag.Get("secret") == "in-url", Secret: f.Tag.Get("secret") != "",
@@ -71,9 +79,7 @@ func Fields(t reflect.Type) []Field {
 		} else if enum != "" {
 			field.Enum = strings.Split(enum, ",")
 		}
-		fields = append(fields, field)
-	}
-	return fields
+	return field
 }
 
 // kind is how a type is written in a job file.

@@ -80,7 +80,7 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true, SilenceUsage: true,
 	}
 	root.SetFlagErrorFunc(flagError)
-	root.AddCommand(demoCommand(), runCommand(), solveCommand(), evaluateCommand(), benchCommand(), lintCommand(), listCommand(), initCommand(), schemaCommand(), engineCommand())
+	root.AddCommand(demoCommand(), runCommand(), solveCommand(), evaluateCommand(), benchCommand(), lintCommand(), exportCommand(), listCommand(), initCommand(), schemaCommand(), engineCommand())
 	root.AddCommand(sendCommand(), tailCommand(), viewCommand(), templateCommand(), jobsCommand(), stopCommand(), workerPoolCommand())
 	return root
 }

@@ -44,7 +44,7 @@ func initCommand() *cobra.Command {
 			}
 			files := sampleData(job)
 			files["job.yaml"], files["job.schema.json"] = job, pipelines.Schema()
-			if err := writeNew(dir, files); err != nil {
+			if err := writeNew(dir, files, "name another folder, as in driftfront init deliveries"); err != nil {
 				return err
 			}
 			for _, name := range slices.Sorted(maps.Keys(files)) {
@@ -60,10 +60,10 @@ func initCommand() *cobra.Command {
 }
 
 // writeNew writes nothing if any of the files is there already.
-func writeNew(dir string, files map[string][]byte) error {
+func writeNew(dir string, files map[string][]byte, advice string) error {
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(files))) {
 		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
-			return fmt.Errorf("%s already exists: name another folder, as in driftfront init deliveries", filepath.Join(dir, name))
+			return fmt.Errorf("%s already exists: %s", filepath.Join(dir, name), advice)
 		}
 	}
 	for name, data := range files {

@@ -26,7 +26,8 @@ import (
 func runCommand() *cobra.Command {
 	var l launch
 	var overrides []string
-	var background bool
+	var background, planned bool
+	var statistics string
 	cmd := &cobra.Command{
 		Use:   "run JOB.yaml",
 		Short: "Run a job",
@@ -42,6 +43,13 @@ func runCommand() *cobra.Command {
 			}
 			if l.job, err = pipelines.Load(args[0], overrides...); err != nil {
 				return err
+			}
+			if planned || statistics != "" {
+				plan, err := planJob(l.job, statistics)
+				if err != nil {
+					return err
+				}
+				l.job = plan.Job
 			}
 			if err := l.runner.fit(l.job); err != nil {
 				return err
@@ -65,6 +73,8 @@ func runCommand() *cobra.Command {
 	l.runner.add(cmd)
 	l.web.add(cmd, "")
 	cmd.Flags().BoolVar(&background, "detach", false, "return once the job runs, and print its ID for driftfront stop")
+	cmd.Flags().BoolVar(&planned, "plan", false, "run the job as the planner rewrites it, with stateless operators fused")
+	cmd.Flags().StringVar(&statistics, "statistics", "", "plan with what the editor has measured and saved in `FILE`")
 	cmd.Flags().DurationVar(&l.limit, "for", 0, "stop after this `DURATION`")
 	cmd.Flags().StringVar(&l.report, "report", "", "write an HTML report to `FILE` at the end")
 	cmd.Flags().StringVar(&l.metrics, "metrics", "", "serve /metrics, /healthz and /readyz at `[HOST:]PORT`; the default host is 127.0.0.1")

@@ -76,6 +76,17 @@ type Config struct {
 	Progress func(line string)
 }
 
+// NewPipeline returns an empty pipeline that suits the engine, or else the direct runner.
+// Each of its branches must end in transforms.Optimize or transforms.Forward, by which
+// Run knows when a job that Flink keeps up has done its work.
+func (c Config) NewPipeline() (*beam.Pipeline, beam.Scope) {
+	submit.Init()
+	p, s := beam.NewPipelineWithRoot()
+	job := control.Of(s)
+	job.Batch, job.Ending().Known = c.Engine == Spark, true
+	return p, s
+}
+
 // Validate checks the settings without starting or reaching anything.
 func (c Config) Validate() error {
 	if c.Engine != Flink && c.Engine != Spark {
@@ -190,6 +201,9 @@ func (r *Runner) Start(ctx context.Context, p *beam.Pipeline) error {
 
 func (r *Runner) run(ctx context.Context, p *beam.Pipeline, leave bool) error {
 	job := control.Of(p.Root())
+	if job.Batch && job.Endless {
+		return errors.Join(errors.New("a pipeline on Spark needs sources that end"), job.Close())
+	}
 	to := submit.Target{
 		Endpoint: r.cfg.Endpoint, Name: cluster.JobName(r.cfg.Name, job.ID), StopTimeout: cluster.StopTimeout,
 		Options: map[string]string{}, Cancel: func() error { return nil },

@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/driftfront/driftfront/pipelines"
+)
+
+func exportCommand() *cobra.Command {
+	var overrides []string
+	var out, statistics string
+	cmd := &cobra.Command{
+		Use:     "export JOB.yaml --out DIR",
+		Short:   "Plan a job, and write it as a Go module on Beam",
+		Example: "  driftfront export job.yaml --out module\n  driftfront export job.yaml --out module --statistics job.stats.json",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			job, err := pipelines.Load(args[0], overrides...)
+			if err != nil {
+				return err
+			}
+			plan, err := planJob(job, statistics)
+			if err != nil {
+				return err
+			}
+			files, err := plan.Export()
+			if err == nil {
+				err = writeNew(out, files, "name another folder with --out")
+			}
+			if err != nil {
+				return err
+			}
+			for _, r := range plan.Rewrites {
+				printLines(cmd.OutOrStdout(), r.String())
+			}
+			printLines(cmd.OutOrStdout(), "")
+			for _, name := range slices.Sorted(maps.Keys(files)) {
+				printLines(cmd.OutOrStdout(), "wrote "+filepath.Join(out, name))
+			}
+			printLines(cmd.OutOrStdout(), "", "Run it in "+out+" with: go run .")
+			return nil
+		},
+	}
+	jobArgument(cmd, &overrides)
+	cmd.Flags().StringVar(&out, "out", "", "write the module to the folder `DIR`")
+	cmd.Flags().StringVar(&statistics, "statistics", "", "plan with what the editor has measured and saved in `FILE`")
+	_ = cmd.MarkFlagRequired("out") // the flag exists
+	return cmd
+}
+
+// planJob plans with the statistics in a file, if one is named.
+func planJob(job *pipelines.Job, file string) (_ pipelines.Plan, err error) {
+	var statistics pipelines.Statistics
+	if file != "" {
+		statistics, err = pipelines.LoadStatistics(file)
+	}
+	return job.Plan(statistics), err
+}
