@@ -43,6 +43,11 @@ func initCommand() *cobra.Command {
 				return spell.Unknown("example", example, exampleNames())
 			}
 			files := sampleData(job)
+			if example == "speeds" {
+				if err := addSpeedData(files, city.New(sampleStops, 1)); err != nil {
+					return failed(err)
+				}
+			}
 			files["job.yaml"], files["job.schema.json"] = job, pipelines.Schema()
 			if err := writeNew(dir, files, "name another folder, as in driftfront init deliveries"); err != nil {
 				return err
@@ -75,9 +80,11 @@ func writeNew(dir string, files map[string][]byte, advice string) error {
 	return nil
 }
 
+const sampleStops = 30
+
 // sampleData generates those files of a small city that the job names.
 func sampleData(job []byte) map[string][]byte {
-	const stops, stepsInFile = 30, 9
+	const stops, stepsInFile = sampleStops, 9
 	files, town := map[string][]byte{}, city.New(stops, 1)
 	if bytes.Contains(job, []byte("distance.tsp")) {
 		files["distance.tsp"] = tsplibFile("distance", "metres", town, town.Distances())
