@@ -22,7 +22,7 @@ var functions = map[string]any{
 	"ReadFromKafka": kafkaio.Read, "ReadFromFiles": fileio.Read, "ReadFromHttp": httpio.Read, "ListenOnHttp": httpio.Listen,
 	"ReadFromKeyboard": terminalio.Read, "GenerateTicks": tickerio.Read,
 
-	"WriteToKafka": kafkaio.Write, "WriteToJson": fileio.WriteJSON, "WriteToAvro": fileio.WriteAvroRecords, "WriteToCsv": fileio.WriteCSV,
+	"WriteToKafka": kafkaio.Write, "WriteToJson": fileio.WriteJSON, "WriteToAvro": fileio.WriteAvro,
 	"WriteToFunVar": fileio.WriteFunVar, "WriteToRoute": fileio.WriteRoute, "WriteToTerminal": terminalio.Write,
 }
 

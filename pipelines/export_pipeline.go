@@ -36,7 +36,7 @@ func (j *Job) exportPipeline(folder string) (*exporter, error) {
 	e := &exporter{job: j, folder: folder, streams: map[tap]string{}, File: gocode.NewFile(
 		"s", "records", "rejected", "build", "main", "run", "must", "check", "reach", "at", "expand", "dir", "reference",
 		"beam", "time", "transforms", "operators", "catalog", "pipelines",
-		"context", "flag", "log", "os", "signal", "filepath", "regexp", "syscall", "cmp", "direct", "portable",
+		"context", "flag", "flags", "log", "os", "signal", "filepath", "regexp", "syscall", "cmp", "direct", "portable",
 	)}
 	e.Aliases, e.Text = publicNames, e.text
 	e.Printf("// build adds the job's transforms to a pipeline.\nfunc build(s %s) {\n", e.Use(beamPackage+".Scope"))

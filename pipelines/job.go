@@ -67,7 +67,7 @@ type node struct {
 	inputs    []*node
 	outputs   []string   // the one that it takes of each input
 	fused     []*node    // the operators that a plan runs before it, in one stage
-	batchSize int // that a plan has given a source
+	batchSize int        // that a plan has given a source
 	written   *yaml.Node // the config before --set, if that has changed it
 }
 

@@ -2,7 +2,7 @@ package pipelines
 
 import (
 	"fmt"
-	"go/format"
+	gofmt "go/format"
 	"go/parser"
 	"go/token"
 	"reflect"
@@ -60,7 +60,7 @@ func TestThePlannerExplainsEachRewrite(t *testing.T) {
 func TestUsersTextStaysTextInAnExport(t *testing.T) {
 	t.Setenv("TOPIC", "from-the-environment")
 	job := parseTransforms(t,
-		`{name: type, type: ReadFromKafka, config: {brokers: [localhost:9092], topic: "${TOPIC}", format: records, sasl: {mechanism: plain, user: u, password: hunter2}}}`,
+		`{name: type, type: ReadFromKafka, config: {brokers: [localhost:9092], topic: "${TOPIC}", format: records, sasl: {mechanism: plain, username: u, password: hunter2}}}`,
 		`{name: 1 größe, type: Map, input: type, config: {fields: {"a\"}); panic(1) //\n": "'\"`+"`"+`*/ %s'"}}}`,
 		`{name: must, type: WriteToJson, input: 1 größe, config: {path: "out\n.jsonl"}}`)
 	job.Name = "\"); panic(2) //"
@@ -76,7 +76,7 @@ func TestUsersTextStaysTextInAnExport(t *testing.T) {
 			continue
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), name, data, 0)
-		if clean, _ := format.Source(data); err != nil || string(clean) != string(data) {
+		if clean, _ := gofmt.Source(data); err != nil || string(clean) != string(data) {
 			t.Fatalf("%s is not as gofmt has it: %v", name, err)
 		}
 		for _, id := range file.Unresolved {

@@ -67,18 +67,18 @@ func Fields(t reflect.Type) []Field {
 }
 
 func fieldOf(f reflect.StructField) Field {
-		field := Field{
-			Doc: f.Tag.Get("doc"), Default: f.Tag.Get("default"),
-			Min: f.Tag.Get("min"), Max: f.Tag.Get("max"), Syntax: f.Tag.Get("syntax"),
-			Required: f.Tag.Get("required") == "true",
-			Path:     f.Tag.Get("path") != "", URL: f.Tag.Get("path") == "or-url" || f.Tag.Get("secret") == "in-url", Secret: f.Tag.Get("secret") != "",
-			Type: f.Type, index: f.Index,
-		}
-		if enum := f.Tag.Get("enum"); enums[enum] != nil {
-			field.Enum = enums[enum]
-		} else if enum != "" {
-			field.Enum = strings.Split(enum, ",")
-		}
+	field := Field{
+		Doc: f.Tag.Get("doc"), Default: f.Tag.Get("default"),
+		Min: f.Tag.Get("min"), Max: f.Tag.Get("max"), Syntax: f.Tag.Get("syntax"),
+		Required: f.Tag.Get("required") == "true",
+		Path:     f.Tag.Get("path") != "", URL: f.Tag.Get("path") == "or-url" || f.Tag.Get("secret") == "in-url", Secret: f.Tag.Get("secret") != "",
+		Type: f.Type, index: f.Index,
+	}
+	if enum := f.Tag.Get("enum"); enums[enum] != nil {
+		field.Enum = enums[enum]
+	} else if enum != "" {
+		field.Enum = strings.Split(enum, ",")
+	}
 	return field
 }
 

@@ -21,7 +21,7 @@ type session struct {
 	token    string
 	cursor   cursor
 	taken    []schemas.Batch
-	size int
+	size     int
 	deferred []schemas.Batch // taken, but past size
 	ended    bool
 	lastEmit time.Time

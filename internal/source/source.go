@@ -66,7 +66,7 @@ type readFn struct {
 	Job, Name string
 	Reader    []byte
 	Start     *map[int]resume.Point
-	Size *BatchSize
+	Size      *BatchSize
 }
 
 // BatchSize is the most records that one call of a source emits; 0 means any number.
