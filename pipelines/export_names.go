@@ -7,6 +7,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/driftfront/driftfront/internal/settings"
+	"github.com/driftfront/driftfront/io/commandio"
 	"github.com/driftfront/driftfront/io/fileio"
 	"github.com/driftfront/driftfront/io/httpio"
 	"github.com/driftfront/driftfront/io/kafkaio"
@@ -24,6 +25,7 @@ var functions = map[string]any{
 
 	"WriteToKafka": kafkaio.Write, "WriteToJson": fileio.WriteJSON, "WriteToAvro": fileio.WriteAvro,
 	"WriteToFunVar": fileio.WriteFunVar, "WriteToRoute": fileio.WriteRoute, "WriteToTerminal": terminalio.Write,
+	"WriteToCommand": commandio.Write,
 }
 
 // publicNames are the aliases by which other modules can write internal types.
