@@ -106,7 +106,11 @@ func (j *Job) round(first bool, scratch string, polled map[string]time.Time) *Jo
 		case writeToJSON:
 			n.transform = writeToJSON{policy(t.WriteConfig)}
 		case writeToAvro:
-			n.transform = writeToAvro{policy(t.WriteConfig)}
+			t.WriteConfig = policy(t.WriteConfig)
+			n.transform = t
+		case writeToCSV:
+			t.WriteConfig = policy(t.WriteConfig)
+			n.transform = t
 		case writeToFunVar:
 			n.transform = writeToFunVar{policy(t.WriteConfig)}
 		}

@@ -15,22 +15,23 @@ import (
 
 func init() {
 	register := settings.Register[transformType]
-	register("ReadFromKafka", "Reads changes, or another job's fronts, from a Kafka topic.", readFromKafka{})
-	register("ReadFromFiles", "Reads changes from a file or a folder, which it can watch.", readFromFiles{})
-	register("ReadFromHttp", "Polls a URL for changes.", readFromHTTP{})
-	register("ListenOnHttp", "Takes changes that are posted to it, such as reference points and parameters.", listenOnHTTP{})
-	register("ReadFromKeyboard", "Reads changes from standard input, a line at a time.", readFromKeyboard{})
+	register("ReadFromKafka", "Reads changes, records, or another job's fronts, from a Kafka topic.", readFromKafka{})
+	register("ReadFromFiles", "Reads changes or records from a file or a folder, which it can watch.", readFromFiles{})
+	register("ReadFromHttp", "Polls a URL for changes or records.", readFromHTTP{})
+	register("ListenOnHttp", "Takes changes that are posted to it, such as reference points and parameters, or records.", listenOnHTTP{})
+	register("ReadFromKeyboard", "Reads changes or records from standard input, a line at a time.", readFromKeyboard{})
 	register("GenerateTicks", "Counts 1, 2, 3 and so on, which advances a dynamic problem's time.", generateTicks{})
 	register("GenerateTraffic", "Simulates a morning's traffic in the problem named city, as matrix updates.", generateTraffic{})
 	register("GenerateFailures", "Simulates minutes in which a placement's nodes are halved at random, and recover.", generateFailures{})
 	register("Optimize", "Keeps the front of a problem current while changes arrive.", optimize{})
-	register("WriteToKafka", "Sends each result to a Kafka topic, as jMetalSP's AlgorithmData, or each change of a source.", writeToKafka{})
-	register("WriteToJson", "Writes each result as a line of JSON. The path - is standard output.", writeToJSON{})
-	register("WriteToAvro", "Writes the results to an Avro container file of AlgorithmData.", writeToAvro{})
+	register("WriteToKafka", "Sends each result to a Kafka topic, as jMetalSP's AlgorithmData, or each change or record.", writeToKafka{})
+	register("WriteToJson", "Writes each result or record as a line of JSON. The path - is standard output.", writeToJSON{})
+	register("WriteToAvro", "Writes the results to an Avro container file of AlgorithmData, or records by their schema.", writeToAvro{})
+	register("WriteToCsv", "Writes records as a table that is safe to open in a spreadsheet. The path - is standard output.", writeToCSV{})
 	register("WriteToFunVar", "Writes each result to a folder as jMetal's FUN<k>.tsv and VAR<k>.tsv.", writeToFunVar{})
 	register("WriteToRoute", "Keeps the recommended route in a file for the driver: .csv, .geojson or .gpx. Each result replaces the last.", writeToRoute{})
 	register("WriteToCommand", "Runs your command for each move of a placement's plans.", writeToCommand{})
-	register("WriteToTerminal", "Describes each result on standard output.", writeToTerminal{})
+	register("WriteToTerminal", "Describes each result, or shows each record, on standard output.", writeToTerminal{})
 }
 
 // transformType is the settings of a sourceType, a sinkType, an operator or optimize.
@@ -59,6 +60,8 @@ func ports(t transformType) (in, out string) {
 		return nothing, cmp.Or(map[string]string{"fronts": results, formats.Records: records}[format(t)], changes)
 	case operators.Operator:
 		return cmp.Or(string(t.Shape().Takes), records), cmp.Or(string(t.Shape().Gives), records)
+	case writeToCSV:
+		return records, nothing
 	case sinkType:
 		return results, nothing
 	default:

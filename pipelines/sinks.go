@@ -36,12 +36,24 @@ func (t writeToJSON) write(s beam.Scope, name string, col beam.PCollection) (bea
 	return fileio.WriteJSON(s, named(t.WriteConfig, name), col)
 }
 
-type writeToAvro struct{ fileio.WriteConfig }
+type writeToCSV struct{ fileio.CSVConfig }
+
+func (t writeToCSV) path() string { return t.Path }
+
+func (t writeToCSV) write(s beam.Scope, name string, col beam.PCollection) (beam.PCollection, error) {
+	t.Name = name
+	return fileio.WriteCSV(s, t.CSVConfig, col)
+}
+
+type writeToAvro struct{ fileio.AvroConfig }
+
+func (writeToAvro) takesRecords() {}
 
 func (t writeToAvro) path() string { return t.Path }
 
 func (t writeToAvro) write(s beam.Scope, name string, col beam.PCollection) (beam.PCollection, error) {
-	return fileio.WriteAvro(s, named(t.WriteConfig, name), col)
+	t.Name = name
+	return fileio.WriteAvroRecords(s, t.AvroConfig, col)
 }
 
 type writeToFunVar struct{ fileio.WriteConfig }
@@ -69,6 +81,8 @@ func (t writeToCommand) write(s beam.Scope, name string, col beam.PCollection) (
 }
 
 type writeToTerminal struct{ terminalio.WriteConfig }
+
+func (writeToTerminal) takesRecords() {}
 
 func (writeToTerminal) path() string { return "-" }
 

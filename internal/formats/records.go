@@ -6,11 +6,14 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"regexp"
+	"slices"
 	"time"
 	_ "time/tzdata" // a worker's machine may have no zones
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/driftfront/driftfront/internal/avrorecord"
 	"github.com/driftfront/driftfront/internal/record"
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/internal/text"
@@ -26,6 +29,11 @@ type RecordSettings struct {
 	Zone        string        `json:"zone" doc:"The zone of times that state none, such as Europe/Berlin. The default is UTC."`
 	Dates       string        `json:"dates" enum:"day-first,month-first" doc:"How to read a date like 03/04/2026. By default it is rejected, unless other dates of its file settle it."`
 	Sort        bool          `json:"sort" doc:"Whether to put the records of each file or reply in the order of their times."`
+	Columns     []string      `json:"columns" doc:"The names of the columns of a table without a header, or of its first few; the others are left out. With them a Kafka message may be a row too."`
+	Separator   string        `json:"separator" doc:"The character between a table's cells. A comma, semicolon, tab or bar is found without it."`
+	Text        []string      `json:"text" doc:"The columns of a table that stay text though they look like numbers, such as postal codes."`
+	Numbers     []string      `json:"numbers" doc:"The columns of a table that must hold numbers, even with zeros before them. Otherwise a column with a cell like 007 is text."`
+	Schema      []byte        `json:"schema" doc:"An Avro schema file, if Kafka's messages are Avro and not JSON. A container file brings its own."`
 	Idle        time.Duration `json:"idle" default:"2s" min:"0s" doc:"In a source without end, the silence after which windows no longer wait for a partition; 0s means that they always do."`
 	FollowClock bool          `json:"follow_clock" doc:"Whether the event time of an idle partition goes on with the clock, so that the last windows close without another record."`
 }
@@ -38,6 +46,9 @@ func (s RecordSettings) Validate() error {
 
 // Format returns the format that reads records in this way.
 func (s RecordSettings) Format() (Format, error) {
+	if len(s.Columns) == 0 {
+		s.Columns = nil
+	}
 	f := &recordFormat{RecordSettings: s}
 	var err error
 	switch f.zone, err = time.LoadLocation(s.Zone); {
@@ -47,19 +58,46 @@ func (s RecordSettings) Format() (Format, error) {
 		return Format{}, settings.Errorf("time", "sort, zone and dates need the name of the field that holds the time")
 	case s.FollowClock && s.Idle == 0:
 		return Format{}, settings.Errorf("idle", "follow_clock needs a time after which a partition is idle")
+	case len(s.Separator) > 1 || s.Separator == `"` || s.Separator == "\n":
+		return Format{}, settings.Errorf("separator", `expected one ASCII character other than a quote; a tab is "\t", in double quotes`)
 	}
-	return f.format(), nil
+	if len(s.Schema) > 0 {
+		if f.schema, err = avrorecord.Parse(s.Schema); err != nil {
+			return Format{}, &settings.FieldError{Field: "schema", Err: err}
+		}
+	}
+	return f.format(), s.checkColumns()
+}
+
+func (s RecordSettings) checkColumns() error {
+	for i, name := range s.Columns {
+		if name == "" || slices.Contains(s.Columns[:i], name) {
+			return settings.Errorf("columns", "each column needs a name of its own, which %q is not", name)
+		}
+	}
+	for _, name := range s.Numbers {
+		if slices.Contains(s.Text, name) {
+			return settings.Errorf("numbers", "%s is under text too", name)
+		}
+	}
+	if s.Columns != nil && s.Time != "" {
+		if _, err := findColumn(s.Columns, s.Time); err != nil {
+			return &settings.FieldError{Field: "time", Err: err}
+		}
+	}
+	return nil
 }
 
 type recordFormat struct {
 	RecordSettings
-	zone *time.Location
+	zone   *time.Location
+	schema *avrorecord.Schema
 }
 
 func (f *recordFormat) format() Format {
 	return Format{
 		Name:    Records,
-		Summary: "General records, for the stream operators. Files: JSON Lines or a JSON array. Messages: a JSON object.",
+		Summary: "General records, for the stream operators. Files: CSV, JSON Lines, a JSON array or Avro containers. Messages: a JSON object, a row, or Avro with a schema.",
 		File:    f.file, Message: f.message,
 	}
 }
@@ -75,17 +113,42 @@ func (f *recordFormat) times() text.Times {
 
 func (f *recordFormat) file(r io.Reader) iter.Seq2[schemas.Record, error] {
 	return func(yield func(schemas.Record, error) bool) {
-		s, err := text.NewScanner(r)
-		if err != nil {
+		if records, err := f.open(r); err != nil {
 			yield(schemas.Record{}, err)
-			return
+		} else {
+			records(yield)
 		}
-		f.objects(s)(yield)
 	}
 }
 
-func (f *recordFormat) objects(s *text.Scanner) iter.Seq2[schemas.Record, error] {
-	times, rows := f.times(), s.Objects(nil)
+// open tells the forms apart by their first bytes.
+func (f *recordFormat) open(r io.Reader) (iter.Seq2[schemas.Record, error], error) {
+	in, err := text.Unzip(r)
+	if err != nil {
+		return nil, err
+	}
+	if isContainer(in) {
+		return f.container(in)
+	}
+	s, err := text.NewScanner(in)
+	if err != nil {
+		return nil, err
+	}
+	switch head := s.Head(3); {
+	case len(head) == 0, jsonStart.Match(head[0]), slices.ContainsFunc(head, func(line []byte) bool { return bytes.HasPrefix(line, []byte(`{"`)) }):
+		return f.objects(s.Objects(nil)), nil
+	case head[0][0] == '<':
+		return nil, errors.New("the file is XML or HTML: records are CSV, JSON or Avro")
+	}
+	return f.table(s)
+}
+
+// jsonStart does not take a header such as [km/h] for an array.
+var jsonStart = regexp.MustCompile(`^(\{|\[\s*([-\d"{\[\]]|$))`)
+
+// objects reads rows whose Raw is JSON.
+func (f *recordFormat) objects(rows text.Rows) iter.Seq2[schemas.Record, error] {
+	times := f.times()
 	if f.Time != "" {
 		rows = text.Preview(rows, func(row *text.Row) {
 			value, _ := record.Scan(row.Raw, f.Time) // its fault is reported when it is read
@@ -118,12 +181,23 @@ func eachRow(rows text.Rows, read func(*text.Row) (schemas.Record, error)) iter.
 }
 
 func (f *recordFormat) message(value []byte) []schemas.Record {
-	times := f.times()
-	r, err := f.object(bytes.TrimSpace(bytes.TrimPrefix(value, []byte("\ufeff"))), &times)
+	var r schemas.Record
+	var err error
+	object := bytes.TrimSpace(bytes.TrimPrefix(value, []byte("\ufeff")))
+	if f.schema != nil {
+		object, err = f.schema.Decode(value)
+	} else if f.Columns != nil && len(object) > 0 && object[0] != '{' {
+		var rows iter.Seq2[schemas.Record, error]
+		if rows, err = f.table(text.ScanBytes(value)); err == nil {
+			return collect(value, rows)
+		}
+	}
+	if times := f.times(); err == nil {
+		r, err = f.object(object, &times)
+	}
 	if err != nil {
 		r = rejected(0, value, err)
 	}
-	r.Time = 0 // the message's own
 	return []schemas.Record{r}
 }
 

@@ -26,18 +26,31 @@ type parser struct {
 var parsers = sync.Pool{New: func() any { return &parser{names: map[string]string{}} }}
 
 // Parse reads one JSON object.
-func Parse(object []byte) (map[string]any, error) {
+func Parse(object []byte) (fields map[string]any, err error) {
+	err = withParser(object, func(p *parser) (err error) {
+		fields, err = p.object(0, p.width)
+		p.width = min(len(fields), 128)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return fields, nil
+}
+
+// withParser has read consume one object, and checks that nothing else is there.
+func withParser(object []byte, read func(*parser) error) error {
 	if len(object) > MaxBytes {
-		return nil, fmt.Errorf("the record has %d bytes, more than the limit of %d MiB", len(object), MaxBytes>>20)
+		return fmt.Errorf("the record has %d bytes, more than the limit of %d MiB", len(object), MaxBytes>>20)
 	}
 	p := parsers.Get().(*parser)
 	defer parsers.Put(p)
 	p.source = *bytes.NewBuffer(object)
 	p.decoder.Reset(&p.source, jsontext.AllowDuplicateNames(true)) // the map finds them for less
 	if p.decoder.PeekKind() != '{' {
-		return nil, errors.New("the record is not a JSON object")
+		return errors.New("the record is not a JSON object")
 	}
-	fields, err := p.object(0, p.width)
+	err := read(p)
 	if err == nil {
 		if _, end := p.decoder.ReadToken(); !errors.Is(end, io.EOF) {
 			err = errors.New("text follows the object")
@@ -47,10 +60,9 @@ func Parse(object []byte) (map[string]any, error) {
 		err = fmt.Errorf("%w at byte %d", syntax.Err, syntax.ByteOffset+1)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the record is not valid JSON: %w", err)
+		return fmt.Errorf("the record is not valid JSON: %w", err)
 	}
-	p.width = min(len(fields), 128)
-	return fields, nil
+	return nil
 }
 
 func (p *parser) object(depth, width int) (map[string]any, error) {

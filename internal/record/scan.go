@@ -2,9 +2,7 @@ package record
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"io"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -12,31 +10,16 @@ import (
 // Scan checks that object is one JSON object, and returns the JSON of its field name,
 // or nil if it has none. It builds nothing, and the result shares object.
 func Scan(object []byte, name string) (value []byte, err error) {
-	if len(object) > MaxBytes {
-		return nil, fmt.Errorf("the record has %d bytes, more than the limit of %d MiB", len(object), MaxBytes>>20)
-	}
-	p := parsers.Get().(*parser)
-	defer parsers.Put(p)
-	p.source = *bytes.NewBuffer(object)
-	p.decoder.Reset(&p.source, jsontext.AllowDuplicateNames(true)) // Parse finds them
-	if p.decoder.PeekKind() != '{' {
-		return nil, errors.New("the record is not a JSON object")
-	}
-	if name == "" {
-		_, err = p.decoder.ReadValue()
-	} else {
-		value, err = p.find(object, name)
-	}
-	if err == nil {
-		if _, end := p.decoder.ReadToken(); !errors.Is(end, io.EOF) {
-			err = errors.New("text follows the object")
+	err = withParser(object, func(p *parser) (err error) {
+		if name == "" {
+			_, err = p.decoder.ReadValue()
+		} else {
+			value, err = p.find(object, name)
 		}
-	}
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		err = fmt.Errorf("%w at byte %d", syntax.Err, syntax.ByteOffset+1)
-	}
+		return err
+	})
 	if err != nil {
-		return nil, fmt.Errorf("the record is not valid JSON: %w", err)
+		return nil, err
 	}
 	return value, nil
 }
@@ -72,4 +55,14 @@ func Text(value []byte) []byte {
 	}
 	text, _ := jsontext.AppendUnquote(nil, value) // it is valid
 	return text
+}
+
+// Names returns the names of a valid object's fields, in its order.
+func Names(object []byte) (names []string) {
+	d := jsontext.NewDecoder(bytes.NewBuffer(object))
+	for _, err := d.ReadToken(); err == nil && d.PeekKind() == '"'; err = d.SkipValue() {
+		name, _ := d.ReadValue() // SkipValue repeats its fault
+		names = append(names, string(Text(name)))
+	}
+	return names
 }

@@ -38,6 +38,8 @@ type Env struct {
 	Durable bool
 	// Warnf tells the user about the sink, at a bounded rate.
 	Warnf func(format string, args ...any)
+	// Reject is what SetAside calls. It may be nil.
+	Reject func(r schemas.Record, reason error) error
 }
 
 // Writer writes messages, one at a time.
@@ -108,6 +110,11 @@ func Write(s beam.Scope, name string, to Sink, col beam.PCollection) (beam.PColl
 		Job: job.ID, Name: name, ID: fmt.Sprintf("%s %d", name, *count), Sink: packed, Origin: origin,
 		Order: state.MakeValueState[[]byte]("order"),
 	}
+	if col.Type().Type() == reflect.TypeFor[schemas.Rejections]() {
+		*rejectedSink(job, origin.Transform) = packed
+	} else if origin.Records {
+		fn.Rejected = rejectedSink(job, origin.Transform)
+	}
 	job.Outlet(origin.Transform).Subscribe(fn.ID, origin.Streams)
 
 	s = s.Scope(name)
@@ -128,6 +135,7 @@ func (*sealFn) ProcessElement(element beam.T) (string, envelope, error) {
 type writeFn struct {
 	Job, Name, ID string
 	Sink          []byte
+	Rejected      *[]byte
 	Origin        Origin
 	Order         state.Value[[]byte]
 }
@@ -190,7 +198,9 @@ func (fn *writeFn) write(job *control.Job, e envelope) error {
 			return err
 		}
 		warnf := func(format string, args ...any) { job.Warnf(fn.Name, format, args...) }
-		w, err := to.Open(Env{Durable: fn.Origin.Durable, Warnf: warnf})
+		env := Env{Durable: fn.Origin.Durable, Warnf: warnf}
+		env.Reject = (&aside{fn: fn, job: job, env: env}).reject
+		w, err := to.Open(env)
 		if err != nil {
 			return err
 		}

@@ -29,22 +29,23 @@ type Document struct {
 func (o *Output) SendDocument(ctx context.Context, d Document) (int64, error) {
 	next := d.From
 	b := schemas.Batch{Origin: d.Origin, From: max(d.From, d.Skip), Marks: d.Marks}
+	size := 0
 	for r, err := range d.Records {
 		if err != nil {
 			return next, err
 		}
-		if len(b.Records) == BatchRecords {
+		if len(b.Records) == BatchRecords || size >= BatchBytes {
 			b.To, b.Continues = next, true
 			if err := o.Send(ctx, b); err != nil {
 				return next, err
 			}
-			b = schemas.Batch{Origin: d.Origin, From: next}
+			b, size = schemas.Batch{Origin: d.Origin, From: next}, 0
 		}
 		if !d.Timed {
 			r.Time = d.Received
 		}
 		if r.Offset = next; next >= d.Skip {
-			b.Records = append(b.Records, r)
+			b.Records, size = append(b.Records, r), size+len(r.Payload)
 		}
 		next++
 	}

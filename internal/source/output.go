@@ -16,6 +16,9 @@ import (
 // BatchRecords is how many records a reader should put in a batch at most.
 const BatchRecords = 4096
 
+// BatchBytes is the size of its payloads at which a batch should end.
+const BatchBytes = 4 << 20
+
 // maxLead is how far ahead of the clock an event time may be. One absurd time
 // would otherwise outrank every later change. A day allows for local times
 // that were written without their zone.

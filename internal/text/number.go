@@ -27,6 +27,14 @@ type Numbers struct {
 
 var errEmpty = errors.New("is missing")
 
+// ErrAmbiguous is the fault of a number that can be read in two ways.
+var ErrAmbiguous = errors.New("is ambiguous")
+
+// Join adds what another reader has learned.
+func (n *Numbers) Join(other Numbers) {
+	n.point, n.comma = n.point || other.point, n.comma || other.comma
+}
+
 // Learn notes which decimal mark a cell shows, if any.
 func (n *Numbers) Learn(cell []byte) {
 	_, _ = n.Float(cell) // the cell's fault is reported when it is read
@@ -92,8 +100,8 @@ func (n *Numbers) spelled(cell []byte) (float64, error) {
 			s = ungroup.Replace(s)
 		default:
 			decimal := strings.ReplaceAll(s, ",", ".")
-			return 0, fmt.Errorf("%s is ambiguous: write %s if the mark separates thousands, or %s0 if it is the decimal mark",
-				Quote(cell), strings.ReplaceAll(decimal, ".", ""), s)
+			return 0, fmt.Errorf("%s %w: write %s if the mark separates thousands, or %s0 if it is the decimal mark",
+				Quote(cell), ErrAmbiguous, strings.ReplaceAll(decimal, ".", ""), s)
 		}
 	case points+commas <= 1 && !strings.Contains(s, " "):
 		s, point, comma = strings.ReplaceAll(s, ",", "."), points == 1, commas == 1

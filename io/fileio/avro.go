@@ -1,6 +1,7 @@
 package fileio
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,9 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/linkedin/goavro/v2"
 
+	"github.com/driftfront/driftfront/internal/avrorecord"
+	"github.com/driftfront/driftfront/internal/record"
+	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/internal/sink"
 	"github.com/driftfront/driftfront/internal/termplot"
 	"github.com/driftfront/driftfront/schemas"
@@ -20,10 +24,46 @@ func init() { sink.Register(avroSink{}) }
 // AlgorithmData, a block for each result. It returns receipts for
 // transforms.Fronts.CommitAfter.
 func WriteAvro(s beam.Scope, cfg WriteConfig, results beam.PCollection) (beam.PCollection, error) {
-	return write(s, cfg, avroSink{cfg.Path}, results)
+	return WriteAvroRecords(s, AvroConfig{WriteConfig: cfg}, results)
 }
 
-type avroSink struct{ Path string }
+// AvroConfig is the settings of WriteAvroRecords.
+type AvroConfig struct {
+	WriteConfig
+	Schema []byte `json:"schema" doc:"For general records, their Avro schema file. Fields that it lacks are left out, and a record that does not fit is rejected."`
+}
+
+// Validate reads the schema.
+func (c AvroConfig) Validate() error {
+	if len(c.Schema) == 0 {
+		return nil
+	}
+	if _, err := avrorecord.Parse(c.Schema); err != nil {
+		return &settings.FieldError{Field: "schema", Err: err}
+	}
+	return nil
+}
+
+// WriteAvroRecords writes the general records of transforms.Forward to an Avro container
+// file. Without a schema it is WriteAvro.
+func WriteAvroRecords(s beam.Scope, cfg AvroConfig, col beam.PCollection) (beam.PCollection, error) {
+	switch records := sink.OriginOf(s, col).Records; {
+	case records && len(cfg.Schema) == 0:
+		return beam.PCollection{}, settings.Errorf("schema", "records need an Avro schema file")
+	case !records && len(cfg.Schema) > 0:
+		return beam.PCollection{}, settings.Errorf("schema", "only records take one: results are AlgorithmData")
+	}
+	if err := cfg.Validate(); err != nil {
+		return beam.PCollection{}, err
+	}
+	return write(s, cfg.WriteConfig, avroSink{cfg.Path, string(cfg.Schema)}, col)
+}
+
+// avroSink writes results if it has no Schema.
+type avroSink struct{ Path, Schema string }
+
+// TakesRecords implements sink.RecordSink.
+func (avroSink) TakesRecords() {}
 
 func (a avroSink) existing() ([]string, error) { return existingFile(a.Path) }
 
@@ -32,12 +72,12 @@ func (a avroSink) Open(env sink.Env) (sink.Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &avroWriter{appender: file}
-	if w.codec, err = goavro.NewCodec(schemas.AlgorithmDataSchema); err == nil {
-		err = w.mendLastBlock(env)
+	w := &avroWriter{appender: file, env: env}
+	if w.schema, err = avrorecord.Parse([]byte(cmp.Or(a.Schema, schemas.AlgorithmDataSchema))); err == nil {
+		err = w.mendLastBlock()
 	}
 	if err == nil {
-		w.container, err = goavro.NewOCFWriter(goavro.OCFConfig{W: file.File, Codec: w.codec, CompressionName: goavro.CompressionDeflateLabel})
+		w.container, err = goavro.NewOCFWriter(goavro.OCFConfig{W: file.File, Codec: w.schema.Codec, CompressionName: goavro.CompressionDeflateLabel})
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot append to %s: %w", a.Path, err), file.Close())
@@ -47,13 +87,14 @@ func (a avroSink) Open(env sink.Env) (sink.Writer, error) {
 
 type avroWriter struct {
 	appender
-	codec     *goavro.Codec
+	env       sink.Env
+	schema    *avrorecord.Schema
 	container *goavro.OCFWriter
 }
 
 // mendLastBlock removes a block that a killed job left unfinished. The header
 // and every whole block end with the file's sync marker.
-func (w *avroWriter) mendLastBlock(env sink.Env) error {
+func (w *avroWriter) mendLastBlock() error {
 	if info, err := w.Stat(); err != nil || info.Size() == 0 {
 		return err
 	}
@@ -61,8 +102,8 @@ func (w *avroWriter) mendLastBlock(env sink.Env) error {
 	if err != nil {
 		return err
 	}
-	if reader.Codec().CanonicalSchema() != w.codec.CanonicalSchema() {
-		return errors.New("it holds records of another schema than AlgorithmData")
+	if reader.Codec().CanonicalSchema() != w.schema.Codec.CanonicalSchema() {
+		return fmt.Errorf("it holds records of another schema than %s", w.schema.Name())
 	}
 	headerEnd, err := w.Seek(0, io.SeekCurrent)
 	if err != nil {
@@ -74,7 +115,7 @@ func (w *avroWriter) mendLastBlock(env sink.Env) error {
 	}
 	end, size, err := w.lastEnd(marker)
 	if err == nil && end < size {
-		env.Warnf("removed a torn last block of %s from %s", termplot.Count(size-end, "byte"), w.Name())
+		w.env.Warnf("removed a torn last block of %s from %s", termplot.Count(size-end, "byte"), w.Name())
 		err = w.Truncate(end)
 	}
 	if err == nil {
@@ -84,12 +125,40 @@ func (w *avroWriter) mendLastBlock(env sink.Env) error {
 }
 
 func (w *avroWriter) Write(_ context.Context, m sink.Message) error {
-	if m.Result == nil {
-		return errors.New("an Avro file takes results only")
+	if m.Rejections != nil {
+		return errors.New("an Avro file takes results and records only")
 	}
-	native, _, err := w.codec.NativeFromBinary(m.Result.AppendAvro(nil))
-	if err == nil {
-		err = w.container.Append([]any{native})
+	var block []any
+	if m.Result != nil {
+		native, _, err := w.schema.Codec.NativeFromBinary(m.Result.AppendAvro(nil))
+		if err != nil {
+			return err
+		}
+		block = append(block, native)
 	}
-	return errors.Join(err, w.flush())
+	for _, r := range m.Changes {
+		if native, err := w.native(r); err == nil {
+			block = append(block, native)
+		} else if err := w.env.SetAside(r, err); err != nil {
+			return err
+		}
+	}
+	if len(block) == 0 {
+		return nil
+	}
+	return errors.Join(w.container.Append(block), w.flush())
+}
+
+// native returns a general record as the container takes it.
+func (w *avroWriter) native(r schemas.Record) (any, error) {
+	_, object, err := record.Unpack(r.Payload)
+	if err != nil {
+		return nil, err
+	}
+	datum, err := w.schema.Encode(nil, object)
+	if err != nil {
+		return nil, err
+	}
+	native, _, err := w.schema.Codec.NativeFromBinary(datum)
+	return native, err
 }

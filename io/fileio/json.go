@@ -106,10 +106,3 @@ func (w *jsonWriter) Write(_ context.Context, m sink.Message) error {
 	}
 	return errors.Join(err, w.flush())
 }
-
-func (w *jsonWriter) Close() error {
-	if w.File == os.Stdout {
-		return nil
-	}
-	return w.File.Close()
-}

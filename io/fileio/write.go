@@ -122,6 +122,14 @@ func openAppender(path string, env sink.Env) (appender, error) {
 	return appender{f, env.Durable && err == nil && info.Mode().IsRegular()}, nil
 }
 
+// Close leaves standard output open.
+func (a appender) Close() error {
+	if a.File == os.Stdout {
+		return nil
+	}
+	return a.File.Close()
+}
+
 func (a appender) flush() error {
 	if a.durable {
 		return a.Sync()

@@ -55,7 +55,7 @@ func TestJSONRemovesOnlyATornLastLine(t *testing.T) {
 }
 
 func TestAvroAppendsPastATornBlock(t *testing.T) {
-	to := avroSink{filepath.Join(t.TempDir(), "deep", "fronts.avro")}
+	to := avroSink{Path: filepath.Join(t.TempDir(), "deep", "fronts.avro")}
 	writeAll(t, to, front("first"), front("torn"))
 	check(t, os.Truncate(to.Path, int64(len(contents(t, to.Path))-20)))
 	writeAll(t, to, front("resumed"))
@@ -76,7 +76,7 @@ func TestAvroAppendsPastATornBlock(t *testing.T) {
 func TestAvroLeavesAnotherFileAlone(t *testing.T) {
 	dir := t.TempDir()
 	appendTo(t, dir, "notes", "my notes")
-	if _, err := (avroSink{filepath.Join(dir, "notes")}).Open(sink.Env{}); err == nil || contents(t, dir, "notes") != "my notes" {
+	if _, err := (avroSink{Path: filepath.Join(dir, "notes")}).Open(sink.Env{}); err == nil || contents(t, dir, "notes") != "my notes" {
 		t.Error(err)
 	}
 }

@@ -29,8 +29,12 @@ const (
 type outgoing struct {
 	key, value []byte
 	headers    []kafka.Header
-	time       time.Time // zero: the time of sending
+	time       time.Time       // zero: the time of sending
+	record     *schemas.Record // if it is a general one
 }
+
+// size counts the key twice, as a header repeats part of it.
+func (m outgoing) size() int { return 2*len(m.key) + len(m.value) + recordOverhead }
 
 // messageOf also returns what decides the partition. Changes that can overwrite
 // each other must share one, or their order would be lost: that includes both
@@ -73,15 +77,17 @@ func (w *topicWriter) writeChanges(ctx context.Context, records []schemas.Record
 	}
 	dealt := make([][]outgoing, len(partitions))
 	stale := time.Now().Add(-usualRetention)
-	for _, r := range records {
+	for i, r := range records {
 		var m outgoing
 		var place []byte
 		if r.Kind != record.Kind {
 			m, place = w.messageOf(r)
-		} else if m, err = w.recordMessage(r); err != nil {
+		} else if m, err = w.recordMessage(&records[i]); err == nil {
+			place = m.key
+		} else if err := w.env.SetAside(r, err); err != nil {
 			return err
 		} else {
-			place = m.key
+			continue
 		}
 		if !w.warnedOfAge && !m.time.IsZero() && m.time.Before(stale) {
 			w.warnedOfAge = true
@@ -105,8 +111,8 @@ func (w *topicWriter) writeChanges(ctx context.Context, records []schemas.Record
 func (w *topicWriter) writeInOrder(ctx context.Context, partition int, messages []outgoing) error {
 	for limit := requestBytes; len(messages) > 0; {
 		n, size := 0, 0
-		for ; n < len(messages) && size < limit; n++ {
-			size += 2*len(messages[n].key) + len(messages[n].value) + recordOverhead // a header repeats part of the key
+		for ; n < len(messages) && (n == 0 || size+messages[n].size() <= limit); n++ {
+			size += messages[n].size()
 		}
 		_, err := retry(ctx, w.Connection, w.env.Warnf, func() (any, error) { return nil, w.produce(ctx, partition, messages[:n]...) })
 		switch {
@@ -114,6 +120,12 @@ func (w *topicWriter) writeInOrder(ctx context.Context, partition int, messages 
 			messages = messages[n:]
 		case isTooLarge(err) && n > 1:
 			limit = size / 2
+		case isTooLarge(err) && messages[0].record != nil:
+			reason := fmt.Errorf("its %d bytes are too many for the topic %s: raise the topic's max.message.bytes", len(messages[0].value), w.Topic)
+			if err := w.env.SetAside(*messages[0].record, reason); err != nil {
+				return err
+			}
+			messages = messages[1:]
 		case errors.Is(err, kafka.InvalidTimestamp) && dropTimes(messages[:n]):
 			w.env.Warnf("the topic %s refuses the times of some changes, which are sent with the present time: see its message.timestamp.after.max.ms and message.timestamp.before.max.ms", w.Topic)
 		default:

@@ -252,5 +252,9 @@ func (p *partition) decode(kind string, value []byte, headers []kafka.Header) (_
 	if p.Format == "matrix-updates" && isFramed(value) && new(schemas.MatrixUpdate).UnmarshalAvro(value[frameBytes:]) == nil {
 		return nil, errFramed
 	}
-	return p.decoder.Message(value), nil
+	records := p.decoder.Message(value)
+	if p.Format == formats.Records && p.Framing != confluent && isFramed(value) && len(records) == 1 && records[0].Reason != "" {
+		records[0].Reason += "; if it has the framing of Confluent's schema registry, set framing to confluent"
+	}
+	return records, nil
 }

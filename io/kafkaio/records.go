@@ -3,18 +3,40 @@ package kafkaio
 import (
 	"time"
 
+	"github.com/driftfront/driftfront/internal/avrorecord"
 	"github.com/driftfront/driftfront/internal/record"
+	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/schemas"
 )
 
+// schema is nil if there is none.
+func (c WriteConfig) schema() (*avrorecord.Schema, error) {
+	if len(c.Schema) == 0 {
+		return nil, nil
+	}
+	schema, err := avrorecord.Parse(c.Schema)
+	if err != nil {
+		return nil, &settings.FieldError{Field: "schema", Err: err}
+	}
+	return schema, nil
+}
+
 // recordMessage returns the message of a general record. Without a key all of them
 // share a partition, so that their order is kept.
-func (w *topicWriter) recordMessage(r schemas.Record) (m outgoing, err error) {
+func (w *topicWriter) recordMessage(r *schemas.Record) (m outgoing, err error) {
 	millis, object, err := record.Unpack(r.Payload)
 	if err != nil {
 		return m, err
 	}
-	if m.value = object; millis > 0 && w.Timestamps != "now" {
+	switch m.record, m.value = r, object; {
+	case w.avro != nil:
+		if m.value, err = w.avro.Encode(w.frame(), object); err != nil {
+			return m, err
+		}
+	case w.Framing == confluent:
+		m.value = append(w.frame(), object...)
+	}
+	if millis > 0 && w.Timestamps != "now" {
 		m.time = time.UnixMilli(millis)
 	}
 	if w.Key == "" {

@@ -2,6 +2,7 @@ package kafkaio
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -46,6 +47,29 @@ func TestGeneralRecords(t *testing.T) {
 		records = readAll(t, cfg, nil)
 		wantReasons(t, records, "", "the field at is missing", "not a JSON object")
 		wantRecord(t, records[0], 1_700_000_000_000, `{"at":1700000000}`)
+	})
+
+	t.Run("Avro with a schema and Confluent's framing", func(t *testing.T) {
+		schema := []byte(`{"type":"record","name":"R","fields":[{"name":"n","type":["null","int"]}]}`)
+		c := topic("avro", 1)
+		warnings := write(t, WriteConfig{Connection: c, Schema: schema, Framing: confluent, SchemaID: 7}, general(`{"n":"x"}`, `{"n":3}`))
+		if got := broker.Consume("avro")().Value; string(got) != "\x00\x00\x00\x00\x07\x02\x06" || len(warnings) != 1 {
+			t.Errorf("wrote %x, and warned %q", got, warnings)
+		}
+		cfg := ReadConfig{Connection: c, Format: recordio.Format, Records: &recordio.Settings{Schema: schema}}
+		wantReasons(t, readAll(t, cfg, nil), "set framing to confluent")
+		cfg.Framing = confluent
+		wantRecord(t, readAll(t, cfg, nil)[0], noon.UnixMilli(), `{"n":3}`)
+	})
+
+	t.Run("a record that is too large is set aside", func(t *testing.T) {
+		c := topic("small", 1, "max.message.bytes", "2000")
+		warnings := write(t, WriteConfig{Connection: c}, general(`{"n":1}`, `{"n":"`+strings.Repeat("x", 9000)+`"}`, `{"n":2}`))
+		records := readAll(t, ReadConfig{Connection: c, Format: recordio.Format}, nil)
+		if wantReasons(t, records, "", ""); len(warnings) != 1 || !strings.Contains(warnings[0], "max.message.bytes") {
+			t.Errorf("warned %q", warnings)
+		}
+		wantRecord(t, records[1], noon.UnixMilli(), `{"n":2}`)
 	})
 
 	for name, key := range map[string]string{"keyed": "id", "unkeyed": ""} {

@@ -11,6 +11,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/segmentio/kafka-go"
 
+	"github.com/driftfront/driftfront/internal/avrorecord"
 	"github.com/driftfront/driftfront/internal/result"
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/internal/sink"
@@ -33,6 +34,7 @@ type WriteConfig struct {
 	Connection
 
 	Key         string `json:"key" doc:"For general records, the field that is the message's key. Records of one key keep their order. Without it all go to one partition."`
+	Schema      []byte `json:"schema" doc:"For general records, an Avro schema file. With it a message is Avro and not JSON, and a record that does not fit is rejected."`
 	Timestamps  string `json:"timestamps" default:"event" enum:"event,now" doc:"The timestamp of a change's or a record's message: its event time, if it has one, or the time of sending. Kafka's retention counts from it."`
 	Compression string `json:"compression" default:"none" enum:"none,gzip,snappy,lz4,zstd" doc:"How messages are compressed. Readers need no setting for it."`
 	Framing     string `json:"framing" default:"none" enum:"none,confluent" doc:"What comes before each datum: nothing, or the five bytes that the deserializers of Confluent's schema registry expect."`
@@ -47,7 +49,8 @@ func (c WriteConfig) Validate() error {
 	if c.Framing == confluent && c.SchemaID == 0 {
 		return settings.Errorf("schema_id", "the framing confluent needs the ID under which the schema is registered")
 	}
-	return cmp.Or(c.Connection.Validate(), checkSchemaID(c.Framing, c.SchemaID))
+	_, errSchema := c.schema()
+	return cmp.Or(c.Connection.Validate(), errSchema, checkSchemaID(c.Framing, c.SchemaID))
 }
 
 // Check reports whether the brokers can be reached. It makes the topic, with the
@@ -77,7 +80,7 @@ func (c WriteConfig) Check(ctx context.Context) error {
 //
 // Write also takes the output of transforms.Forward. A change is sent as a bare
 // Avro datum with its event time, and the changes to one cell keep their order. A
-// general record is sent as a JSON object.
+// general record is sent as a JSON object, or as a datum of the Schema.
 //
 // Write returns receipts for CommitAfter.
 func Write(s beam.Scope, cfg WriteConfig, results beam.PCollection) (beam.PCollection, error) {
@@ -85,6 +88,9 @@ func Write(s beam.Scope, cfg WriteConfig, results beam.PCollection) (beam.PColle
 	cfg.Name = cmp.Or(cfg.Name, cfg.Topic)
 	if err := cfg.Validate(); err != nil {
 		return beam.PCollection{}, fmt.Errorf("%s: %w", cfg.Name, err)
+	}
+	if (cfg.Key != "" || len(cfg.Schema) > 0) && !sink.OriginOf(s, results).Records {
+		return beam.PCollection{}, fmt.Errorf("%s: key and schema are for general records, which its input does not give", cfg.Name)
 	}
 	return sink.Write(s, cfg.Name, topicSink{cfg}, results)
 }
@@ -98,15 +104,20 @@ func (topicSink) TakesChanges() {}
 func (topicSink) TakesRecords() {}
 
 func (t topicSink) Open(env sink.Env) (sink.Writer, error) {
+	schema, err := t.schema()
+	if err != nil {
+		return nil, err
+	}
 	client, err := t.connect()
-	return &topicWriter{WriteConfig: t.WriteConfig, client: client, env: env, limit: maxValueBytes}, err
+	return &topicWriter{WriteConfig: t.WriteConfig, client: client, env: env, avro: schema, limit: maxValueBytes}, err
 }
 
 type topicWriter struct {
 	WriteConfig
 	client client
 	env    sink.Env
-	limit  int // the largest front that the broker may still take
+	avro   *avrorecord.Schema // of general records; nil for JSON
+	limit  int                // the largest front that the broker may still take
 
 	warnedOfAge bool
 }

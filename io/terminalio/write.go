@@ -7,12 +7,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/driftfront/driftfront/internal/itinerary"
 	"github.com/driftfront/driftfront/internal/moves"
+	"github.com/driftfront/driftfront/internal/record"
 	"github.com/driftfront/driftfront/internal/sink"
 	"github.com/driftfront/driftfront/internal/termplot"
 	"github.com/driftfront/driftfront/schemas"
@@ -30,7 +32,8 @@ type WriteConfig struct {
 
 // Write describes each result of a PCollection<schemas.Result> in a line on
 // standard output. Given a PCollection<schemas.Rejections>, it logs the records
-// instead, at a bounded rate. It returns receipts for transforms.Fronts.CommitAfter.
+// instead, at a bounded rate. General records are shown as JSON, a line each. It
+// returns receipts for transforms.Fronts.CommitAfter.
 func Write(s beam.Scope, cfg WriteConfig, col beam.PCollection) (beam.PCollection, error) {
 	return sink.Write(s, cmp.Or(cfg.Name, "terminal"), terminal{WriteConfig: cfg}, col)
 }
@@ -40,6 +43,9 @@ type terminal struct {
 	env  sink.Env
 	told map[string][3]string // by key
 }
+
+// TakesRecords implements sink.RecordSink.
+func (terminal) TakesRecords() {}
 
 func (t terminal) Open(env sink.Env) (sink.Writer, error) {
 	t.env, t.told = env, map[string][3]string{}
@@ -55,7 +61,7 @@ func (t terminal) Write(_ context.Context, m sink.Message) error {
 		}
 	}
 	if m.Result == nil {
-		return nil
+		return showRecords(m.Changes)
 	}
 	lines := []string{termplot.Line(*m.Result)}
 	if it, err := itinerary.Of(*m.Result, m.Result.Recommended); err == nil && it.Named() {
@@ -71,6 +77,22 @@ func (t terminal) Write(_ context.Context, m sink.Message) error {
 		return nil
 	}
 	_, err := fmt.Fprintln(os.Stdout, strings.Join(lines, "\n"))
+	return err
+}
+
+// longData is the content of an image or the like, which would fill the screen.
+var longData = regexp.MustCompile(`(;base64,[\w+/]{12})[\w+/=]{40,}`)
+
+func showRecords(records []schemas.Record) error {
+	var b strings.Builder
+	for _, r := range records {
+		_, object, err := record.Unpack(r.Payload)
+		if err != nil {
+			return err
+		}
+		b.WriteString(termplot.Printable(strings.ReplaceAll(longData.ReplaceAllString(string(object), "$1..."), "\t", " ")) + "\n")
+	}
+	_, err := os.Stdout.WriteString(b.String())
 	return err
 }
 
