@@ -9,6 +9,8 @@ func init() {
 	Register("Aggregate", "Gives counts, sums, means, quantiles and the like, for each window and group.", Aggregate{})
 	Register("TopN", "Gives the best records of each window and group, with their ranks.", TopN{})
 	Register("Join", "Pairs the records of two inputs that share a window and a key.", Join{})
+	Register("Resize", "Scales the image in a field.", Resize{})
+	Register("Motion", "Measures how much each image differs from the one before.", Motion{})
 	Register("ToChanges", "Turns records into changes for Optimize: matrix updates, parameters, reference points or events.", ToChanges{})
 	Register("ToRecords", "Turns fronts into records, one for each point.", ToRecords{})
 	Register("LookUp", "Adds to each record what a SQL table has for its key.", LookUp{})

@@ -20,6 +20,8 @@ func init() {
 	register("ReadFromHttp", "Polls a URL for changes or records.", readFromHTTP{})
 	register("ListenOnHttp", "Takes changes that are posted to it, such as reference points and parameters, or records.", listenOnHTTP{})
 	register("ReadFromKeyboard", "Reads changes or records from standard input, a line at a time.", readFromKeyboard{})
+	register("ReadImages", "Reads images as records, from a folder, which it can watch, or from a camera's MJPEG stream.", readImages{})
+	register("GenerateRecords", "Makes records by expression, at a rate and from a seed.", generateRecords{})
 	register("GenerateTicks", "Counts 1, 2, 3 and so on, which advances a dynamic problem's time.", generateTicks{})
 	register("GenerateTraffic", "Simulates a morning's traffic in the problem named city, as matrix updates.", generateTraffic{})
 	register("GenerateFailures", "Simulates minutes in which a placement's nodes are halved at random, and recover.", generateFailures{})

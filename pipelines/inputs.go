@@ -23,6 +23,8 @@ func format(t transformType) string {
 		return t.Format
 	case operators.ToChanges:
 		return t.Format
+	case generateRecords, readImages:
+		return records
 	case generateTicks:
 		return "counter"
 	case generateTraffic:

@@ -5,9 +5,12 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/io/fileio"
 	"github.com/driftfront/driftfront/io/httpio"
+	"github.com/driftfront/driftfront/io/imageio"
 	"github.com/driftfront/driftfront/io/kafkaio"
+	"github.com/driftfront/driftfront/io/recordio"
 	"github.com/driftfront/driftfront/io/terminalio"
 	"github.com/driftfront/driftfront/io/tickerio"
 	"github.com/driftfront/driftfront/transforms"
@@ -74,4 +77,22 @@ type generateTicks struct{ tickerio.ReadConfig }
 func (t generateTicks) read(s beam.Scope, name, mode string) (beam.PCollection, error) {
 	t.Name, t.Hurry = name, mode != transforms.Live
 	return tickerio.Read(s, t.ReadConfig)
+}
+
+type generateRecords struct{ recordio.GenerateConfig }
+
+func (t generateRecords) read(s beam.Scope, name, mode string) (beam.PCollection, error) {
+	if t.Name = name; t.Count == 0 && mode != transforms.Live {
+		return beam.PCollection{}, settings.Errorf("count", "%s needs an input that ends: give a count", mode)
+	}
+	return recordio.Generate(s, t.GenerateConfig)
+}
+
+type readImages struct{ imageio.ReadConfig }
+
+func (t readImages) read(s beam.Scope, name, mode string) (beam.PCollection, error) {
+	if t.Name, t.Once = name, mode == transforms.CatchUp; t.URL != "" && mode != transforms.Live {
+		return beam.PCollection{}, settings.Errorf("url", "%s needs an input that ends, which a camera does not: use live", mode)
+	}
+	return imageio.Read(s, t.ReadConfig)
 }

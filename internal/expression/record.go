@@ -42,7 +42,10 @@ type recordScope struct {
 
 // OverRecords compiles an expression in which a name is a field, $env is all fields,
 // and $time is the event time in Unix milliseconds.
-func OverRecords(source string) (*Formula, error) {
+func OverRecords(source string) (*Formula, error) { return WithDraws(source, nil) }
+
+// WithDraws is OverRecords with more functions, each of which draws a number.
+func WithDraws(source string, draws map[string]func() float64) (*Formula, error) {
 	switch {
 	case strings.TrimSpace(source) == "":
 		return nil, errors.New("the expression is empty")
@@ -54,14 +57,18 @@ func OverRecords(source string) (*Formula, error) {
 		return nil, explain(source, err, nil)
 	}
 	f := &Formula{source: source}
-	p := &fieldPatcher{formula: f, variables: map[string]bool{}, lookups: map[ast.Node]*ast.IdentifierNode{}}
+	p := &fieldPatcher{formula: f, draws: draws, variables: map[string]bool{}, lookups: map[ast.Node]*ast.IdentifierNode{}}
 	ast.Find(tree.Node, func(n ast.Node) bool {
 		if let, ok := n.(*ast.VariableDeclaratorNode); ok {
 			p.variables[let.Name] = true
 		}
 		return false
 	})
-	f.program, err = expr.Compile(source, slices.Concat(mathOptions(), boundedOptions, []expr.Option{expr.Patch(p)})...)
+	opts := slices.Concat(mathOptions(), boundedOptions, []expr.Option{expr.Patch(p)})
+	for name, draw := range draws {
+		opts = append(opts, expr.Function(name, func(...any) (any, error) { return draw(), nil }, draw))
+	}
+	f.program, err = expr.Compile(source, opts...)
 	if p.err != nil {
 		err = p.err
 	}
@@ -124,6 +131,7 @@ func (f *Formula) Holds(fields map[string]any, time int64) (bool, error) {
 // would take for nil. It sees a node after its children.
 type fieldPatcher struct {
 	formula   *Formula
+	draws     map[string]func() float64
 	variables map[string]bool
 	lookups   map[ast.Node]*ast.IdentifierNode
 	err       error
@@ -172,7 +180,7 @@ func (p *fieldPatcher) Visit(node *ast.Node) {
 }
 
 func (p *fieldPatcher) checkFunction(name *ast.IdentifierNode) {
-	known := slices.Concat(slices.Sorted(maps.Keys(functions)), builtin.Names)
+	known := slices.Concat(slices.Sorted(maps.Keys(functions)), slices.Sorted(maps.Keys(p.draws)), builtin.Names)
 	known = slices.DeleteFunc(known, func(name string) bool { return slices.Contains(disabled, name) })
 	if !slices.Contains(known, name.Value) && p.err == nil {
 		cause := fmt.Sprintf("unknown function %q", name.Value)

@@ -16,6 +16,9 @@ var makers = map[reflect.Type]any{}
 // package having to export its reader. Call it from an init function.
 func Provide[C any](reader func(C) Reader) { makers[reflect.TypeFor[C]()] = reader }
 
+// ReaderOf returns the reader that Provide has given for settings of this type.
+func ReaderOf[C any](cfg C) Reader { return makers[reflect.TypeFor[C]()].(func(C) Reader)(cfg) }
+
 // Each runs a source without Beam, and gives its batches to take until the input
 // ends, ctx is done or take fails. cfg must be complete, with its secrets resolved.
 func Each[C any](ctx context.Context, name string, cfg C, warn func(line string), take func(schemas.Batch) error) error {
@@ -23,7 +26,7 @@ func Each[C any](ctx context.Context, name string, cfg C, warn func(line string)
 	job.Print = warn
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	out := Start(ctx, job, name, makers[reflect.TypeFor[C]()].(func(C) Reader)(cfg), Restriction{Readers: 1}, nil)
+	out := Start(ctx, job, name, ReaderOf(cfg), Restriction{Readers: 1}, nil)
 	var err error
 	for b := range out.Batches() {
 		if ctx.Err() == nil {

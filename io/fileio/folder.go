@@ -151,7 +151,7 @@ func (f *folder) reread(ctx context.Context, e entry, m mark) error {
 	if now, err := sum(file, m.Size); err != nil || now != m.Sum {
 		return cmp.Or(err, os.ErrNotExist)
 	}
-	c := content{file: file, format: f.format, size: m.Size, after: m.After}
+	c := content{file: file, format: f.formatOf(f.format, e.path), binary: f.Images, size: m.Size, after: m.After}
 	s, err := c.survey(ctx)
 	if err != nil {
 		return err
@@ -214,7 +214,7 @@ func (f *folder) read(ctx context.Context, e entry, unchanged time.Duration) (do
 		return false, err
 	}
 	defer file.Close()
-	c := content{file: file, format: f.format, size: e.Size}
+	c := content{file: file, format: f.formatOf(f.format, e.path), binary: f.Images, size: e.Size}
 	wary := f.Watch && unchanged < cutShortFactor*f.Quiet
 	if f.Watch && beingWritten(file) || wary && c.endsInLine() {
 		return false, nil

@@ -6,15 +6,20 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
+	"iter"
 	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/driftfront/driftfront/internal/formats"
+	"github.com/driftfront/driftfront/internal/picture"
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/internal/source"
 	"github.com/driftfront/driftfront/io/recordio"
+	"github.com/driftfront/driftfront/schemas"
 )
 
 func init() {
@@ -29,6 +34,8 @@ type ReadConfig struct {
 	// Once is for a catch-up: the source ends when it has read the files that are
 	// there and complete, and those without times take their modification time.
 	Once bool
+	// Images is for imageio: with the format "records", each file is an image and gives one.
+	Images bool
 
 	Path   string        `json:"path" required:"true" path:"true" doc:"A file, a folder, or a pattern for the names in a folder, such as changes/*.csv. Files are read in natural order, so time.2 comes before time.10."`
 	Format string        `json:"format" default:"matrix-updates" enum:"$format" doc:"What the files hold."`
@@ -64,13 +71,27 @@ func (c ReadConfig) Validate() error {
 		return &settings.FieldError{Field: "path", Err: err}
 	}
 	defer f.Close()
-	for _, err := range format.File(f) {
+	for _, err := range c.formatOf(format, c.Path).File(f) {
 		if err != nil {
 			return settings.Errorf("path", "%s: %w", c.Path, err)
 		}
 		break
 	}
 	return nil
+}
+
+// formatOf returns how the file at path is read, given the source's format.
+func (c ReadConfig) formatOf(format formats.Format, path string) formats.Format {
+	if c.Images {
+		format.File = func(r io.Reader) iter.Seq2[schemas.Record, error] {
+			return func(yield func(schemas.Record, error) bool) {
+				image, err := picture.Read(r, filepath.Base(path))
+				image.Line = 1
+				yield(image, err)
+			}
+		}
+	}
+	return format
 }
 
 // Reads reports whether the source would read a file at path.

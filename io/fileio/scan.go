@@ -27,6 +27,7 @@ const (
 type content struct {
 	file   *os.File
 	format formats.Format
+	binary bool // whatever its first bytes are
 	size   int64
 	after  int
 }
@@ -123,7 +124,7 @@ func (c content) continuesLine(size int64) bool {
 
 func (c content) isText() bool {
 	head := c.bytes(0, 4)
-	return !bytes.HasPrefix(head, []byte("Obj\x01")) && !bytes.HasPrefix(head, []byte("\x1f\x8b"))
+	return !c.binary && !bytes.HasPrefix(head, []byte("Obj\x01")) && !bytes.HasPrefix(head, []byte("\x1f\x8b"))
 }
 
 // holds reports whether the last character between two offsets is one of chars.

@@ -1,4 +1,5 @@
-// Package recordio has the settings by which every source reads general records.
+// Package recordio generates general records, and has the settings by which every
+// source reads them.
 package recordio
 
 import "github.com/driftfront/driftfront/internal/formats"
