@@ -55,6 +55,9 @@ type Decoder struct {
 	Read []string
 	// Given lists the values that depend on the machine.
 	Given []Given
+	// Admit, if set, may refuse a value before it is used. The value of a Path or
+	// a file is its path from Dir.
+	Admit func(f Field, value string) error
 
 	errs         []*Error
 	nodes, depth int
@@ -224,7 +227,9 @@ func (d *Decoder) structure(n *yaml.Node, entries []entry, path string, v reflec
 			d.Fail(n, path, fmt.Errorf("the setting %q is missing. %s", f.Name, f.Doc))
 		}
 		if f.Path && f.Default != "" && given[f.Name] == nil {
-			v.FieldByIndex(f.index).SetString(d.path(f.Default))
+			if err := d.setString(f.Default, f, v.FieldByIndex(f.index)); err != nil {
+				d.Fail(n, join(path, f.Name), err)
+			}
 		}
 	}
 	if s, ok := v.Addr().Interface().(interface{ Validate() error }); ok && len(d.errs) == faults {

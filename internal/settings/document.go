@@ -13,6 +13,15 @@ import (
 
 // Parse reads one YAML document, in which ${VAR} may stand anywhere.
 func Parse(document string) (*yaml.Node, error) {
+	root, err := ParseDocument(document)
+	if err != nil || root.IsZero() {
+		return root, err
+	}
+	return root.Content[0], nil
+}
+
+// ParseDocument is Parse that keeps the document's own node, with its comments.
+func ParseDocument(document string) (*yaml.Node, error) {
 	document, restore := quoteReferences(document)
 	var root, extra yaml.Node
 	decoder := yaml.NewDecoder(strings.NewReader(document))
@@ -24,8 +33,10 @@ func Parse(document string) (*yaml.Node, error) {
 	if err := decoder.Decode(&extra); !errors.Is(err, io.EOF) && (err != nil || !isNull(extra.Content[0])) {
 		return nil, cmp.Or(err, fmt.Errorf("line %d: a second document begins here, and only one is allowed", extra.Line))
 	}
-	visit(&root, func(n *yaml.Node) { n.Value = restore(n.Value) })
-	return root.Content[0], nil
+	visit(&root, func(n *yaml.Node) {
+		n.Value, n.HeadComment, n.LineComment, n.FootComment = restore(n.Value), restore(n.HeadComment), restore(n.LineComment), restore(n.FootComment)
+	})
+	return &root, nil
 }
 
 func visit(n *yaml.Node, f func(*yaml.Node)) {

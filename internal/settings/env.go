@@ -32,6 +32,11 @@ func expand(text string) (string, error) {
 	return text, err
 }
 
+// ReplaceReferences replaces each ${VAR} and $${VAR} in a text.
+func ReplaceReferences(text string, with func(reference string) string) string {
+	return reference.ReplaceAllStringFunc(text, with)
+}
+
 // quoteReferences prepares a document for a YAML parser, which would take the
 // braces of ${VAR} inside [...] or {...} for structure. It returns the text
 // with a stand-in for each reference, and the function that puts them back in

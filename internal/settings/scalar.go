@@ -36,13 +36,13 @@ func (d *Decoder) scalar(n *yaml.Node, f Field, v reflect.Value) error {
 		return errors.New("the value is empty")
 	case f.Secret:
 		v.SetString(n.Value) // Unpack expands it, on the worker
-		return nil
+		return d.admit(f, text)
 	}
 	switch kindOf(v.Type()) {
 	case kindString:
 		return d.setString(text, f, v)
 	case kindFile:
-		return d.setFile(text, v)
+		return d.setFile(text, f, v)
 	case kindText:
 		return v.Addr().Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(text))
 	case kindBool:
@@ -72,7 +72,14 @@ func (d *Decoder) setString(text string, f Field, v reflect.Value) error {
 		text = d.path(text)
 	}
 	v.SetString(text)
-	return nil
+	return d.admit(f, text)
+}
+
+func (d *Decoder) admit(f Field, value string) error {
+	if d.Admit == nil {
+		return nil
+	}
+	return d.Admit(f, value)
 }
 
 var scheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://`)
@@ -91,9 +98,13 @@ func (d *Decoder) path(text string) string {
 	return filepath.Join(d.Dir, text)
 }
 
-func (d *Decoder) setFile(text string, v reflect.Value) error {
+func (d *Decoder) setFile(text string, f Field, v reflect.Value) error {
 	file := namedFile{Name: d.path(text)}
-	var err error
+	f.Path = true
+	err := d.admit(f, file.Name)
+	if err != nil {
+		return err
+	}
 	if file.Data, err = ReadFile(file.Name); err != nil {
 		return err
 	}
