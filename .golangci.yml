@@ -31,7 +31,7 @@ linters:
           files: ["${base-path}/{operators,catalog,io,schemas,optim,internal}/**"]
           deny: [{pkg: github.com/driftfront/driftfront/transforms, desc: imports go down the layers}]
         below-operators:
-          files: ["${base-path}/{catalog,io,schemas,optim,internal}/**", "!${base-path}/internal/{stage,operatortest}/**", "!$test"] # stage hosts operators
+          files: ["${base-path}/{catalog,io,schemas,optim,internal}/**", "!${base-path}/internal/{stage,operatortest,part}/**", "!$test"] # stage hosts operators
           deny: [{pkg: github.com/driftfront/driftfront/operators, desc: imports go down the layers}]
         below-catalog:
           files: ["${base-path}/{io,schemas,optim,internal}/**"]

@@ -139,6 +139,13 @@ func syntaxError(path, text string, err error) error {
 // validName is compiled on first use: it takes megabytes, which solve has no need of.
 var validName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_][\pL\pN_ -]{0,63}$`) })
 
+func checkName(name string) error {
+	if !validName().MatchString(name) {
+		return fmt.Errorf("%.64q is not a name: use up to 64 letters, digits, spaces, hyphens and underscores", name)
+	}
+	return nil
+}
+
 // name makes a node of each entry that has a type.
 func (j *Job) name(d *settings.Decoder, entries []transformEntry) {
 	for _, entry := range entries {
@@ -152,8 +159,8 @@ func (j *Job) name(d *settings.Decoder, entries []transformEntry) {
 		d.Decode(at, "name", &n.name)
 		if other := j.find(n.name); other != nil {
 			d.Fail(at, "name", fmt.Errorf("the transform on line %d is also named %q", other.entry.Type.Line, n.name))
-		} else if !validName().MatchString(n.name) {
-			d.Fail(at, "name", fmt.Errorf("%.64q is not a name: use up to 64 letters, digits, spaces, hyphens and underscores", n.name))
+		} else if err := checkName(n.name); err != nil {
+			d.Fail(at, "name", err)
 		}
 		j.nodes = append(j.nodes, n)
 	}

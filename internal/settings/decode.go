@@ -68,6 +68,9 @@ func (d *Decoder) Fail(n *yaml.Node, path string, err error) {
 	d.errs = append(d.errs, &Error{File: d.File, Line: n.Line, Path: path, Err: err})
 }
 
+// Faults returns all faults so far.
+func (d *Decoder) Faults() []*Error { return d.errs }
+
 // Err returns the faults so far, a line each in the order of the file, or nil.
 func (d *Decoder) Err() error {
 	slices.SortStableFunc(d.errs, func(a, b *Error) int { return cmp.Compare(a.Line, b.Line) })

@@ -112,6 +112,16 @@ func Values(v any) []string {
 	return values
 }
 
+// Changed names the settings in which two structs of one type differ.
+func Changed(a, b any) (names []string) {
+	for _, f := range Fields(reflect.TypeOf(a)) {
+		if !reflect.DeepEqual(reflect.ValueOf(a).FieldByIndex(f.index).Interface(), reflect.ValueOf(b).FieldByIndex(f.index).Interface()) {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}
+
 // walk visits every single value among the settings in v, and lets visit change it.
 func walk(v reflect.Value, f Field, visit func(Field, reflect.Value)) {
 	switch k := kindOf(v.Type()); {

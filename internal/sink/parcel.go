@@ -48,15 +48,20 @@ func decodeParcel(data []byte) (Parcel, error) {
 }
 
 // unpack returns the messages in a parcel's batch.
-func unpack(batch []byte) (messages []Message, err error) {
+func unpack(batch []byte) ([]Message, error) {
 	b, err := schemas.DecodeBatch(batch)
-	if err != nil || len(b.Records) == 0 {
+	if err != nil {
 		return nil, err
 	}
-	if b.Records[0].Kind != result.Kind {
-		return []Message{{Changes: b.Records}}, nil
+	return Messages(b.Records)
+}
+
+// Messages returns good records as a Writer takes them.
+func Messages(records []schemas.Record) (messages []Message, err error) {
+	if len(records) > 0 && records[0].Kind != result.Kind {
+		return []Message{{Changes: records}}, nil
 	}
-	for _, record := range b.Records {
+	for _, record := range records {
 		r, err := result.Decode(record.Payload)
 		if err != nil {
 			return nil, err

@@ -120,6 +120,7 @@ func Write(s beam.Scope, name string, to Sink, col beam.PCollection) (beam.PColl
 	s = s.Scope(name)
 	receipts := beam.ParDo(s, fn, beam.ParDo(s, &sealFn{}, col))
 	*control.Part[Receipts](job, receipts) = Receipts{Sink: fn.ID, Of: origin}
+	*control.Part[Sink](job, receipts) = to // for a host other than Beam
 	addTail(s, receipts)
 	return receipts, nil
 }

@@ -58,6 +58,7 @@ func Read(s beam.Scope, info Info, r Reader) (beam.PCollection, error) {
 	batches := beam.ParDo(s, host, beam.Impulse(s))
 	info.Stage, info.Roots = info.Name, []string{info.Name}
 	Describe(s, batches, info)
+	*control.Part[Reader](job, batches) = r // for a host other than Beam
 	return batches, nil
 }
 

@@ -1,0 +1,85 @@
+package live
+
+import (
+	"context"
+
+	"github.com/driftfront/driftfront/internal/changes"
+	"github.com/driftfront/driftfront/internal/record"
+	"github.com/driftfront/driftfront/internal/result"
+	"github.com/driftfront/driftfront/internal/sink"
+	"github.com/driftfront/driftfront/internal/stage"
+	"github.com/driftfront/driftfront/operators"
+)
+
+// sinkHost gives what it takes, for the editor to show, and writes it if it is armed.
+type sinkHost struct {
+	ctx    context.Context
+	to     sink.Sink // nil unless it is armed
+	env    sink.Env
+	writer sink.Writer
+	seen   trail
+}
+
+func (h *sinkHost) adopt(old host) error {
+	h.seen = old.(*sinkHost).seen
+	return nil
+}
+
+func (*sinkHost) size() int { return 0 }
+
+func (h *sinkHost) take(m message, out *yield) error {
+	if m.wires != nil {
+		return nil
+	}
+	all, good := stage.Batch{Batch: m.Batch.Batch, Items: make([]operators.Record, 0, m.good)}, stage.Batch{}
+	for _, item := range m.Items {
+		if item.Encoded == rejected {
+			continue
+		}
+		if r := item.Encoded; r != nil && r.Kind != result.Kind {
+			if err := changes.Check(*r); err != nil {
+				item.Encoded = new(record.Carry(changes.Reject(m.Batch.Batch, *r, err)))
+			}
+		}
+		if all.Items = append(all.Items, item); h.to != nil && !stage.IsRejection(item) {
+			good.Items = append(good.Items, item)
+		}
+	}
+	if err := h.write(good); err != nil {
+		h.close()
+		return err
+	}
+	out.made, out.consumed = append(out.made, made{message: message{Batch: all, stream: m.stream, each: m.each}}), true
+	if h.seen.follow(m); h.seen.ended() && h.writer != nil {
+		w := h.writer
+		h.writer = nil
+		return w.Close()
+	}
+	return nil
+}
+
+func (h *sinkHost) write(b stage.Batch) error {
+	messages, err := sink.Messages(b.Pack().Records)
+	for _, m := range messages {
+		if h.writer == nil && err == nil {
+			var w sink.Writer
+			if w, err = h.to.Open(h.env); err == nil {
+				h.writer = w
+			}
+		}
+		if err == nil {
+			err = h.writer.Write(h.ctx, m)
+		}
+	}
+	return err
+}
+
+func (h *sinkHost) close() {
+	if h.writer == nil {
+		return
+	}
+	if err := h.writer.Close(); err != nil {
+		h.env.Warnf("%v", err)
+	}
+	h.writer = nil
+}

@@ -1,0 +1,150 @@
+package transforms
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/driftfront/driftfront/internal/part"
+	"github.com/driftfront/driftfront/internal/source"
+	"github.com/driftfront/driftfront/optim"
+	"github.com/driftfront/driftfront/schemas"
+	"github.com/driftfront/driftfront/transforms/internal/shard"
+)
+
+func init() { part.StartSearch = startSearch }
+
+// search hosts Optimize for the editor: in one shard, without islands or snapshots.
+type search struct {
+	shard    *shard.Shard
+	settings string
+	epoch    int64
+	warnf    func(format string, args ...any)
+	stream   resultStream
+	made     [][]byte // batches of results
+	rejected []schemas.Rejection
+}
+
+func startSearch(config any, o part.SearchOptions) (part.Search, error) {
+	cfg := config.(OptimizeConfig)
+	cfg.Name, cfg.ProblemName, cfg.Shards, cfg.Islands, cfg.Snapshot, cfg.SnapshotAccess = o.Name, o.Job, 1, 1, "", SnapshotAccess{}
+	cfg, err := complete(cfg, o.Sources)
+	if err != nil {
+		return nil, err
+	}
+	own := cfg.shard(0, len(o.Sources))
+	s := &search{settings: own.Settings, epoch: 1, warnf: o.Warnf, stream: resultStream{source: o.Name, of: 1, live: cfg.Mode == Live}}
+	if cfg.Mode != Replay {
+		s.epoch = time.Now().Unix()
+	}
+	var state *shard.State
+	if from, ok := o.From.(*search); ok {
+		if state, err = from.shard.Capture(shard.SaveOptions{Algorithm: true, Inbox: true}); err != nil {
+			return nil, err
+		}
+		if state.Identity != own.Identity {
+			return nil, errors.New("it is another problem, or has other files")
+		}
+		gone, err := forget(state, o.Sources)
+		if err != nil {
+			return nil, err
+		}
+		own.Inputs, s.epoch = own.Inputs+gone, from.epoch+1
+		for key, p := range state.Problems {
+			if from.shard.Done() && from.settings != s.settings { // or nothing would show of the edit
+				p.Counters.Due, p.Counters.Left = true, own.Settle
+				state.Problems[key] = p
+			}
+		}
+	}
+	s.stream.offset = (s.epoch - 1) << epochBits
+	if s.shard, err = shard.New(own, s, s.epoch, state); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// forget ends the sources of a state that are no longer wired, and lets any later change
+// outrank theirs. It returns how many of them still have changes to consume.
+func forget(state *shard.State, wired []source.Info) (int, error) {
+	isWired := func(name string) bool {
+		return slices.ContainsFunc(wired, func(s source.Info) bool { return s.Name == name })
+	}
+	batches, owing := make([]schemas.Batch, len(state.Unconsumed)), map[string]bool{}
+	for i, data := range state.Unconsumed {
+		b, err := schemas.DecodeBatch(data)
+		if err != nil {
+			return 0, err
+		}
+		if batches[i] = b; !isWired(b.Source) && len(b.Records) > 0 {
+			owing[b.Source] = true
+		}
+	}
+	state.Unconsumed = nil
+	for _, b := range batches {
+		if b.Last = b.Last || owing[b.Source]; isWired(b.Source) || owing[b.Source] {
+			state.Unconsumed = append(state.Unconsumed, b.Encode())
+		}
+	}
+	state.Places = slices.DeleteFunc(state.Places, func(p shard.Place) bool { return !isWired(p.Source) && !owing[p.Source] })
+	for _, p := range state.Problems {
+		for _, changes := range [][]*shard.Change{p.Winners, p.Waiting} {
+			for i, c := range changes {
+				if !isWired(c.Stamp.Source) {
+					changes[i] = new(*c)
+					changes[i].Stamp = shard.Stamp{}
+				}
+			}
+		}
+	}
+	return len(owing), nil
+}
+
+func (s *search) Receive(b schemas.Batch) { s.shard.Receive(b) }
+
+func (s *search) Turn(interrupted func() bool) (t part.Turn, err error) {
+	if s.shard.Done() {
+		return t, nil
+	}
+	searched := false
+	if s.shard.Streaming() {
+		searched, err = s.shard.Search(interrupted)
+	}
+	if err == nil {
+		err = s.shard.Work(shard.Turn{Limit: 10 * time.Millisecond})
+	}
+	if s.shard.Done() {
+		s.made = append(s.made, s.stream.end())
+	}
+	for _, data := range s.made {
+		b, _ := schemas.DecodeBatch(data) // it has just been encoded
+		t.Results = append(t.Results, b)
+	}
+	if t.Next = s.shard.Wake(); searched {
+		t.Next = time.Now()
+	}
+	t.Rejected, t.Behind, s.made, s.rejected = s.rejected, !s.shard.Streaming() && !t.Next.IsZero(), nil, nil
+	return t, err
+}
+
+func (s *search) Size() int {
+	data, _ := s.shard.Save(shard.SaveOptions{}) // a state that cannot be saved has no size
+	return len(data)
+}
+
+func (s *search) Close() error { return s.shard.Close() }
+
+// The rest is shard.Host. The engine gives no turn while the consumers are behind.
+
+func (s *search) Publish(r schemas.Result, _ optim.Problem) {
+	s.made = append(s.made, s.stream.result(r))
+}
+
+func (s *search) Reject(r schemas.Rejections)      { s.rejected = append(s.rejected, r.Records...) }
+func (s *search) Warnf(format string, args ...any) { s.warnf(format, args...) }
+func (*search) Now() time.Time                     { return time.Now() }
+func (*search) Stopping() bool                     { return false }
+func (*search) Offer(shard.Offer)                  {}
+func (*search) ResultsBehind(string, int64) bool   { return false }
+func (*search) RejectionsBehind(int64) bool        { return false }
+func (*search) Consumed(string, int, int64)        {}
