@@ -1,20 +1,16 @@
 // Package web serves the dashboard: a page that follows a job's results, and sends
-// changes back to it.
+// changes back to it. It also serves the editor, in which a running job is changed.
 package web
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"log"
-	"net"
 	"net/http"
 	"sync/atomic"
 	"time"
 
 	"github.com/driftfront/driftfront/schemas"
-	"github.com/driftfront/driftfront/web/internal/access"
 	"github.com/driftfront/driftfront/web/internal/board"
 )
 
@@ -41,35 +37,16 @@ type Controls interface {
 }
 
 // Listen starts a dashboard, which serves until it is closed.
-func Listen(cfg Config) (*Dashboard, error) {
-	host, port, err := cfg.hostPort()
-	if err != nil {
-		return nil, err
-	}
-	images, err := tileOrigin(cfg.Tiles)
-	if err != nil {
-		return nil, err
-	}
-	socket, err := net.Listen("tcp", net.JoinHostPort(host, port))
-	if err != nil {
-		return nil, fmt.Errorf("%w (the port 0 takes any free one)", err)
-	}
-	bound := socket.Addr().(*net.TCPAddr)
-	if bound.IP.IsUnspecified() {
-		host = "localhost"
-	}
+func Listen(cfg Config) (_ *Dashboard, err error) {
 	job := board.Job{Name: cfg.Name, State: board.Running, Tiles: cfg.Tiles, Credit: cfg.TilesCredit}
 	if cfg.Elsewhere {
 		job.State = board.Following
 	}
-	d := &Dashboard{board: board.New(job), report: cfg.Report, url: "http://" + net.JoinHostPort(host, fmt.Sprint(bound.Port)) + "/"}
-	// Browsers share a host's cookies among its ports.
-	rules := access.Rules{Token: cfg.Token, Cookie: fmt.Sprint("driftfront-", bound.Port), Images: images}
-	d.server = &http.Server{
-		Handler: rules.Guard(d.routes()), ErrorLog: log.New(io.Discard, "", 0),
-		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10,
+	d := &Dashboard{board: board.New(job), report: cfg.Report}
+	if d.server, d.url, err = cfg.serve(d.routes()); err != nil {
+		d.board.Close()
+		return nil, err
 	}
-	go d.server.Serve(socket) //nolint:errcheck // it ends with Close
 	return d, nil
 }
 

@@ -27,6 +27,10 @@ func (d *Dashboard) page() http.Handler {
 	if !Complete() {
 		return &standIn{dashboard: d}
 	}
+	return bundled()
+}
+
+func bundled() http.Handler {
 	files := http.FileServerFS(bundle)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if strings.HasPrefix(r.URL.Path, "/assets/") { // their names change with their content

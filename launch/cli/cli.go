@@ -82,6 +82,7 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(demoCommand(), runCommand(), solveCommand(), evaluateCommand(), benchCommand(), lintCommand(), exportCommand(), listCommand(), initCommand(), schemaCommand(), engineCommand())
 	root.AddCommand(sendCommand(), tailCommand(), viewCommand(), templateCommand(), jobsCommand(), stopCommand(), workerPoolCommand())
+	root.AddCommand(editCommand())
 	return root
 }
 

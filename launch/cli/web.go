@@ -57,11 +57,8 @@ func (f webFlags) serve(name string, watcher *monitor.Monitor, note func(line st
 	f.Name, f.Token = name, os.Getenv(tokenVariable)
 	f.Report = func(w io.Writer) error { return report.Render(w, name, watcher.Status()) }
 	server, err := web.Listen(f.Config)
-	if errors.Is(err, web.ErrNeedsToken) {
-		err = fmt.Errorf("%w: put one of 16 characters or more in $%s", err, tokenVariable)
-	}
 	if err != nil {
-		return nil, fmt.Errorf("--web: %w", err)
+		return nil, fmt.Errorf("--web: %w", withTokenHint(err))
 	}
 	if note("dashboard: " + server.URL()); !web.Complete() {
 		note("This binary has only the short report. For the full dashboard, install Node.js and run make again.")
@@ -70,6 +67,13 @@ func (f webFlags) serve(name string, watcher *monitor.Monitor, note func(line st
 		browse(server.URL())
 	}
 	return &dashboard{Dashboard: server, watcher: watcher, note: note}, nil
+}
+
+func withTokenHint(err error) error {
+	if errors.Is(err, web.ErrNeedsToken) {
+		return fmt.Errorf("%w: put one of 16 characters or more in $%s", err, tokenVariable)
+	}
+	return err
 }
 
 // attach makes d observe a pipeline that is yet to run, and send to its inlets.

@@ -149,7 +149,7 @@ func (f *File) Config(t Transform) (*yaml.Node, error) {
 
 // Render returns the file with the edits that lead to g.
 func (f *File) Render(g Graph) ([]byte, error) {
-	if len(f.Graph.Transforms) > 0 && g.means(f.Graph) {
+	if len(f.Graph.Transforms) > 0 && g.Means(f.Graph) {
 		return f.data, nil
 	}
 	root := f.document.Content[0]
@@ -175,7 +175,7 @@ func (f *File) Render(g Graph) ([]byte, error) {
 		return nil, err
 	}
 	for _, text := range []string{f.respace(plain), plain} {
-		if again, err := Parse("", []byte(text)); err == nil && again.Graph.means(g) {
+		if again, err := Parse("", []byte(text)); err == nil && again.Graph.Means(g) {
 			return f.encode(text), nil
 		}
 	}
@@ -216,8 +216,8 @@ func wired(inputs []string) []string {
 	return inputs
 }
 
-// means reports whether two graphs are the same job.
-func (g Graph) means(other Graph) bool {
+// Means reports whether two graphs are the same job.
+func (g Graph) Means(other Graph) bool {
 	return g.Name == other.Name && slices.EqualFunc(g.Transforms, other.Transforms, func(a, b Transform) bool {
 		return a.Name == b.Name && slices.Equal(wired(a.Input), wired(b.Input)) && a.SameSettings(b)
 	})

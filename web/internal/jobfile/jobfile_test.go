@@ -159,7 +159,7 @@ func FuzzRender(f *testing.F) {
 		config, _ := json.Marshal(map[string]any{"keep": text, "fields": map[string]string{text: text}})
 		g := Graph{Transforms: append(slices.Clone(file.Graph.Transforms), Transform{ID: "new", Name: "new", Type: "Map", Config: config})}
 		if data, err := file.Render(g); err == nil {
-			if _, again := parse(t, string(data)); !again.means(g) {
+			if _, again := parse(t, string(data)); !again.Means(g) {
 				t.Errorf("saved as\n%s", data)
 			}
 		} else if document == job && !strings.Contains(text, "\ue000") && !strings.Contains(text, "${") {
