@@ -100,10 +100,8 @@ func (h *searchHost) turn(out *yield, interrupted func() bool) (part.Turn, error
 		return part.Turn{}, nil
 	}
 	t, err := h.search.Turn(interrupted)
-	if !h.greeted { // or its consumers would take it for completed, if it was
-		hello := endMarker(0, 1)
-		hello.Last, h.greeted = false, true
-		out.made = append(out.made, made{message: message{Batch: hello, stream: h.stream}})
+	if !h.greeted {
+		out.made, h.greeted = append(out.made, made{message: greeting(h.stream)}), true
 	}
 	for _, b := range t.Results {
 		out.made = append(out.made, made{message: message{Batch: stage.Decode(b), stream: h.stream}})

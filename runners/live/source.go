@@ -76,6 +76,7 @@ func (h *sourceHost) begin(n *node, old *sourceHost) {
 		h.place = &place{stream: n.engine.streams.Add(1), points: map[int]resume.Point{}}
 		if n.queue = (queue{}); old != nil {
 			old.wanted = nil
+			n.queue.push(greeting(h.stream))
 		}
 	}
 	h.wanted, h.stopped = h, make(chan struct{})
@@ -143,4 +144,9 @@ func (p *place) note(b schemas.Batch) {
 
 func endMarker(partition, partitions int) stage.Batch {
 	return stage.Batch{Batch: schemas.Batch{Partition: partition, Partitions: partitions, From: -1, To: -1, Last: true}}
+}
+
+// greeting tells consumers that may have completed of a new stream.
+func greeting(stream int64) message {
+	return message{Batch: stage.Batch{Batch: schemas.Batch{Partitions: 1, From: -1, To: -1}}, stream: stream}
 }

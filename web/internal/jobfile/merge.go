@@ -22,9 +22,10 @@ func merge(old, edited *yaml.Node) *yaml.Node {
 	if n.Tag == was.Tag && (n.Kind == yaml.ScalarNode || len(was.Content) > 0) {
 		n.Style = was.Style
 	}
-	if n.Kind == yaml.MappingNode {
+	switch n.Kind {
+	case yaml.MappingNode:
 		n.Content = mergeKeys(was, edited)
-	} else if n.Kind == yaml.SequenceNode {
+	case yaml.SequenceNode:
 		n.Content = mergeItems(was.Content, edited.Content)
 	}
 	return &n
