@@ -219,8 +219,7 @@ func (f *regressor) UnmarshalBinary(state []byte) error {
 	g := newRegressor(f.settings)
 	g.next, g.oldest, g.sinceFit, g.origin, g.last = r.Int(), r.Int(), r.Int(), r.Double(), r.Double()
 	readFloats(r, g.lists()...)
-	sane := g.next >= 0 && g.next < len(g.values) && g.oldest >= 0 && g.oldest < max(len(g.blocks), 1) &&
-		g.open[0]+1 < math.MaxInt64
+	sane := g.next >= 0 && g.next < len(g.values) && g.oldest >= 0 && g.oldest < max(len(g.blocks), 1)
 	if err := finish(r, sane); err != nil {
 		return err
 	}
