@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -35,12 +36,21 @@ heartbeat.interval: 1s
 heartbeat.timeout: 15s
 `
 
+// By default a job is rescaled at most every 30 s.
+const adaptiveConfig = `jobmanager.scheduler: adaptive
+jobmanager.adaptive-scheduler.scaling-interval.min: 1s
+`
+
 // FlinkCluster starts a job manager and two task managers, as processes of their
 // own. Its Address is the REST port. It outlives the loss of a task manager.
 func FlinkCluster(ctx context.Context, opts Options) (*Engine, error) {
 	return start(ctx, flinkCluster, opts, func(e *Engine) error {
 		rpc, err := freePort(0)
-		if err := errors.Join(err, e.write("conf/config.yaml", fmt.Sprintf(clusterConfig, rpc, e.Port)+e.checkpointFolder())); err != nil {
+		settings := fmt.Sprintf(clusterConfig, rpc, e.Port) + e.checkpointFolder()
+		if opts.Adaptive {
+			settings += adaptiveConfig
+		}
+		if err := errors.Join(err, e.write("conf/config.yaml", settings)); err != nil {
 			return err
 		}
 		flags, config := []string{"-Xmx768m"}, []string{"--configDir", filepath.Join(e.Dir, "conf")}
@@ -67,10 +77,22 @@ func FlinkCluster(ctx context.Context, opts Options) (*Engine, error) {
 
 // FlinkREST calls the REST port of a Flink cluster, and decodes its reply.
 func FlinkREST(ctx context.Context, method, address, path string, reply any) error {
-	request, err := http.NewRequestWithContext(ctx, method, "http://"+address+path, nil)
+	return FlinkSend(ctx, method, address, path, nil, reply)
+}
+
+// FlinkSend is FlinkREST with a body, unless that is nil.
+func FlinkSend(ctx context.Context, method, address, path string, body, reply any) error {
+	var encoded bytes.Buffer
+	if body != nil {
+		if err := json.NewEncoder(&encoded).Encode(body); err != nil {
+			return err
+		}
+	}
+	request, err := http.NewRequestWithContext(ctx, method, "http://"+address+path, &encoded)
 	if err != nil {
 		return err
 	}
+	request.Header.Set("Content-Type", "application/json")
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return err

@@ -36,6 +36,8 @@ type Options struct {
 	Dir string
 	// Artifacts is where a job server keeps what jobs stage; "" means within Dir.
 	Artifacts string
+	// Adaptive gives a Flink cluster the scheduler that can rescale a running job.
+	Adaptive bool
 	// Progress, if not nil, is told of downloads and starts.
 	Progress func(line string)
 }

@@ -102,11 +102,12 @@ func (l *layout) learn(row *text.Row) {
 
 func (l *layout) millis(row *text.Row) (ms int64, err error) {
 	cell := row.Cells[l.time]
-	if l.dayNumbers {
+	switch {
+	case l.dayNumbers:
 		err = fmt.Errorf("%s looks like a spreadsheet's day number: format the column as a date and time, or name it seconds", text.Quote(cell))
-	} else if l.unit == 0 {
+	case l.unit == 0:
 		ms, err = l.times.Millis(cell)
-	} else {
+	default:
 		var v float64
 		if v, err = l.numbers.Float(cell); err == nil && !(math.Abs(v) < 1e11) {
 			err = fmt.Errorf("%s is not a time since the start, as the first row has", text.Quote(cell))

@@ -83,6 +83,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(demoCommand(), runCommand(), solveCommand(), evaluateCommand(), benchCommand(), lintCommand(), exportCommand(), listCommand(), initCommand(), schemaCommand(), engineCommand())
 	root.AddCommand(sendCommand(), tailCommand(), viewCommand(), templateCommand(), jobsCommand(), stopCommand(), workerPoolCommand())
 	root.AddCommand(editCommand())
+	root.AddCommand(scaleCommand())
 	return root
 }
 

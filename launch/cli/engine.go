@@ -70,5 +70,6 @@ func engineCommand() *cobra.Command {
 	}
 	cmd.Flags().IntVar(&opts.Port, "port", 0, "listen on this `PORT`, or on a free one if 0 (default 9092, 8099, 8081 or 8199)")
 	cmd.Flags().StringVar(&opts.Dir, "dir", "", "keep data and logs in this `FOLDER` (default a temporary one)")
+	cmd.Flags().BoolVar(&opts.Adaptive, "adaptive", false, "with flink-cluster, let scale watch rescale running jobs")
 	return cmd
 }

@@ -30,18 +30,6 @@ type Server struct {
 // Serve listens at PORT or HOST:PORT, on loopback unless a host is given. The
 // job counts as stopping once ctx is done, and is served until Close.
 func Serve(ctx context.Context, address string, m *meter.Meter) (*Server, error) {
-	host, port, err := net.SplitHostPort(address)
-	if !strings.Contains(address, ":") {
-		port, err = address, nil
-	}
-	if _, badPort := strconv.ParseUint(port, 10, 16); err != nil || badPort != nil {
-		return nil, fmt.Errorf("%q is not PORT or HOST:PORT, such as 9464 or 0.0.0.0:9464", address)
-	}
-	listener, err := net.Listen("tcp", net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port))
-	if err != nil {
-		return nil, err
-	}
-
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collector{m}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	mux := http.NewServeMux()
@@ -57,7 +45,23 @@ func Serve(ctx context.Context, address string, m *meter.Meter) (*Server, error)
 			fmt.Fprintln(w, "ready")
 		}
 	})
-	s := &Server{listener.Addr().String(), &http.Server{Handler: mux, ReadTimeout: 10 * time.Second, WriteTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute}}
+	return Listen(address, mux)
+}
+
+// Listen is Serve for any handler.
+func Listen(address string, handler http.Handler) (*Server, error) {
+	host, port, err := net.SplitHostPort(address)
+	if !strings.Contains(address, ":") {
+		port, err = address, nil
+	}
+	if _, badPort := strconv.ParseUint(port, 10, 16); err != nil || badPort != nil {
+		return nil, fmt.Errorf("%q is not PORT or HOST:PORT, such as 9464 or 0.0.0.0:9464", address)
+	}
+	listener, err := net.Listen("tcp", net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port))
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{listener.Addr().String(), &http.Server{Handler: handler, ReadTimeout: 10 * time.Second, WriteTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute}}
 	go func() { _ = s.server.Serve(listener) }() // it ends with Close
 	return s, nil
 }
