@@ -145,6 +145,11 @@ func (parts) CheckWriter(g part.Graph, id string) error {
 	return nil
 }
 
+func (parts) Recall(job any, values []settings.Given) {
+	j := job.(*Job)
+	j.given = append(j.given, values...)
+}
+
 func (parts) Modes(g part.Graph) map[string]string {
 	j, byID := jobOf(g)
 	modes := map[string]string{}

@@ -28,6 +28,9 @@ var (
 		CheckWriter(g Graph, id string) error
 		// Rejected returns the sink of rejected records, which logs them if path is "".
 		Rejected(path string) (sink.Sink, error)
+		// Recall tells a *pipelines.Job of values that named variables before it was
+		// parsed, so that its export names them again.
+		Recall(job any, values []settings.Given)
 		// Modes returns, by id, the mode in which each source's consumers want it.
 		Modes(g Graph) map[string]string
 	}

@@ -88,7 +88,9 @@ func (n *node) isSearch() bool { return n.Part.Optimize != nil }
 
 func (n *node) holding() bool { return n.engine.held[n.ID] && !n.leaving }
 
-func (n *node) completed() bool { return n.trail.ended() && n.queue.empty() && !n.busy && n.next.IsZero() }
+func (n *node) completed() bool {
+	return n.trail.ended() && n.queue.empty() && !n.busy && n.next.IsZero()
+}
 
 // allowance is how many records the node may take now.
 func (n *node) allowance() int {

@@ -43,7 +43,8 @@ func (e *Engine) open(job, name string, r recipe) (opened, error) {
 		case p.Optimize != nil:
 			h = &searchHost{engine: e, config: p.Optimize.Config, options: part.SearchOptions{Name: name, Job: job, Warnf: warnf}, names: map[string]int{}}
 		case p.Sink != nil:
-			s := &sinkHost{ctx: ctx, env: sink.Env{Warnf: warnf}}
+			s := &sinkHost{ctx: ctx, name: name}
+			s.env = sink.Env{Warnf: warnf, Reject: s.reject}
 			if h = s; r.armed {
 				s.to, err = p.Sink(name, r.flow)
 			}

@@ -2,6 +2,8 @@ package live
 
 import (
 	"context"
+	"fmt"
+	"sync"
 
 	"github.com/driftfront/driftfront/internal/changes"
 	"github.com/driftfront/driftfront/internal/record"
@@ -9,6 +11,7 @@ import (
 	"github.com/driftfront/driftfront/internal/sink"
 	"github.com/driftfront/driftfront/internal/stage"
 	"github.com/driftfront/driftfront/operators"
+	"github.com/driftfront/driftfront/schemas"
 )
 
 // sinkHost gives what it takes, for the editor to show, and writes it if it is armed.
@@ -18,6 +21,20 @@ type sinkHost struct {
 	env    sink.Env
 	writer sink.Writer
 	seen   trail
+	name   string
+
+	mu     sync.Mutex
+	source string // of the batch that is being written
+	aside  []schemas.Rejection
+}
+
+// reject takes a record that the destination cannot.
+func (h *sinkHost) reject(r schemas.Record, reason error) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	r.Line = 0
+	h.aside = append(h.aside, changes.Reject(schemas.Batch{Source: h.source}, r, fmt.Errorf("%s: %w", h.name, reason)))
+	return nil
 }
 
 func (h *sinkHost) adopt(old host) error {
@@ -45,7 +62,10 @@ func (h *sinkHost) take(m message, out *yield) error {
 			good.Items = append(good.Items, item)
 		}
 	}
-	if err := h.write(good); err != nil {
+	h.source = m.Source
+	err := h.write(good)
+	out.rejected, h.aside = append(out.rejected, h.aside...), nil
+	if err != nil {
 		h.close()
 		return err
 	}

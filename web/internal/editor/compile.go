@@ -39,9 +39,9 @@ const (
 type decoded struct {
 	jobfile.Transform
 	// part is nil if the type is unknown, and only describes ports if there are faults.
-	part     *part.Part
-	faults   []Fault
-	defaults []string // the variables that were not read
+	part   *part.Part
+	faults []Fault
+	hidden []settings.Given // the values whose variables were not read
 }
 
 // draft is a graph with all that follows from it. Nothing changes it.
@@ -69,7 +69,7 @@ func (g guard) decode(file *jobfile.File, t jobfile.Transform) *decoded {
 		config = &yaml.Node{}
 	}
 	typ := &yaml.Node{Kind: yaml.ScalarNode, Value: t.Type}
-	result.defaults = slices.Concat(g.hideEnv(typ, "", fail), g.hideEnv(config, "", fail))
+	result.hidden = slices.Concat(g.hideEnv(typ, "", fail), g.hideEnv(config, "", fail))
 
 	var value settings.Transform
 	d := &settings.Decoder{Dir: g.dir, Admit: g.admit(typ.Value)}

@@ -98,7 +98,7 @@ func TestRunLookArmAndSave(t *testing.T) {
 	c.call("GET document", "", 200, `"file":"job.yaml","unsaved":false`, `"path":"${INPUT:-in.jsonl}"`, `"faults":[]`)
 	c.call("GET view?id=warm", "", 200, `"type":"empty"`)
 	c.run()
-	c.call("GET state", "", 200, `"warm":{"lifecycle":"completed","armed":false,"recordsIn":4,"recordsOut":2,"rejected":1`, "${INPUT} has its default")
+	c.call("GET state", "", 200, `"warm":{"lifecycle":"completed","armed":false,"recordsIn":4,"recordsOut":2,"rejected":1`, "${INPUT:-in.jsonl} has its default")
 	c.call("GET view?id=out", "", 200, `"type":"series"`, `"values":[25,31]`)
 	c.call("GET records?id=warm", "", 200, `"value":{"heat":31}`, `"value":{"cold":1}`, `"fields":["heat"]`)
 	c.call("GET records?id=none", "", 404)
@@ -119,8 +119,8 @@ func TestRunLookArmAndSave(t *testing.T) {
 		t.Errorf("saved as\n%s", c.read("job.yaml"))
 	}
 	c.call("POST statistics", "", 200, "job.stats.json")
-	var s statistics
-	c.must(json.Unmarshal([]byte(c.read("job.stats.json")), &s))
+	s, err := pipelines.LoadStatistics(filepath.Join(c.dir, "job.stats.json"))
+	c.must(err)
 	if o := s.Operators[1]; s.Version != 1 || o.Name != "hot" || o.Inputs[0] != "in" || o.RecordsInPerSecond != 4*o.RecordsOutPerSecond || o.SecondsPerRecord <= 0 {
 		t.Errorf("got %+v", s)
 	}
@@ -203,7 +203,10 @@ func TestWhatNeedsAFlag(t *testing.T) {
 	const secret = "s3cr3t"
 	t.Setenv("EDITOR_TEST", secret)
 	for flag, transforms := range map[string][]string{
-		"--allow-programs": {`"Optimize","config":{"problem":{"type":"program","command":"true","variables":{"name":"x","min":0,"max":1},"objectives":["a","b"]}}`},
+		"--allow-programs": {
+			`"WriteToCommand","config":{"command":["true"]}`,
+			`"Optimize","config":{"problem":{"type":"program","command":"true","variables":{"name":"x","min":0,"max":1},"objectives":["a","b"]}}`,
+		},
 		"--allow-env": {
 			`"Map","config":{"fields":{"x":"\"${EDITOR_TEST}\""}}`,
 			`"GenerateTicks","config":{"count":"${EDITOR_TEST}"}`,
@@ -248,6 +251,7 @@ func TestWhatNeedsAFlag(t *testing.T) {
 				answers += c.call("POST open", `{"file":"own.yaml"}`, 200, flag)
 				answers += c.call("PUT graph", c.adding(`{"type":"Map"}`), 200)
 				answers += c.call("POST control", `{"action":"start"}`, 200, `"new":{"lifecycle":"created"`)
+				answers += c.call("GET plan", "", 403, flag) + c.call("POST export", `{"folder":"module"}`, 403, flag)
 				if strings.Contains(answers, secret) {
 					t.Errorf("%s gave the secret away: %s", transform, answers)
 				}
@@ -269,6 +273,31 @@ func TestJobFilesStayInTheFolder(t *testing.T) {
 	c.call("POST save", `{"file":"Makefile"}`, 400)
 	c.call("POST open", `{"example":"../editor"}`, 404)
 	c.call("GET files", "", 200, `"files":["job.yaml"]`)
+}
+
+func TestPlanAndExport(t *testing.T) {
+	t.Setenv("INPUT", "s3cr3t")
+	c := newClient(t, Allow{})
+	c.run()
+	c.call("GET plan", "", 200, `"kind":"batch","transforms":["in"]`)
+	c.call("POST export", `{"folder":"module"}`, 200, `"pipeline.go"`)
+	if code := c.read("module/pipeline.go"); !strings.Contains(code, `at(expand("${INPUT:-in.jsonl}"))`) || strings.Contains(code, "s3cr3t") {
+		t.Errorf("exported as\n%s", code)
+	}
+	c.call("POST export", `{"folder":"module"}`, 409, "already exists")
+	c.call("POST export", `{"folder":"module","overwrite":true}`, 200)
+	c.must(os.Symlink("..", filepath.Join(c.dir, "up")))
+	for _, folder := range []string{"..", "../module", "up/module", ".git/hooks", filepath.Dir(c.dir)} {
+		c.call("POST export", fmt.Sprintf(`{"folder":%q}`, folder), 403, "--allow-files")
+	}
+	c.call("PUT graph", c.adding(`{"name":"idle","type":"GenerateTicks"}`), 200)
+	c.call("GET plan", "", 422, `{"id":"idle","field":"","message":"nothing takes this source`)
+
+	for _, head := range []string{"version: ${INPUT}\n", "rejected: &a ${INPUT}\nversion: *a\n", "name: {&a ${INPUT}: 1}\nversion: *a\n"} {
+		c.write("own.yaml", head+readings)
+		c.call("POST open", `{"file":"own.yaml"}`, 200)
+		c.call("GET plan", "", 403, "--allow-env")
+	}
 }
 
 func TestCatalogAndCheck(t *testing.T) {
@@ -305,6 +334,7 @@ func TestExamplesAreJobs(t *testing.T) {
 	for _, e := range listExamples() {
 		c := newClient(t, Allow{})
 		c.call("POST open", fmt.Sprintf(`{"example":%q}`, e.Name), 200, `"faults":[]`)
+		c.call("GET plan", "", 200)
 		if _, err := pipelines.Parse(filepath.Join(c.dir, "new.yaml"), []byte(c.call("GET yaml", "", 200))); err != nil || !strings.HasSuffix(e.Summary, ".") {
 			t.Errorf("%s (%s): %v", e.Name, e.Summary, err)
 		}

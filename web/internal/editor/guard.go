@@ -104,8 +104,8 @@ func withoutLinks(path string) (string, error) {
 }
 
 // hideEnv replaces each ${VAR:-default} within n by its default, and fails every other
-// reference, unless the environment may be read. It returns the variables that it has replaced.
-func (g guard) hideEnv(n *yaml.Node, field string, fail func(field string, err error)) (replaced []string) {
+// reference, unless the environment may be read. It returns the values that it has changed.
+func (g guard) hideEnv(n *yaml.Node, field string, fail func(field string, err error)) (replaced []settings.Given) {
 	if g.Env {
 		return nil
 	}
@@ -116,7 +116,7 @@ func (g guard) hideEnv(n *yaml.Node, field string, fail func(field string, err e
 			replaced = append(replaced, g.hideEnv(c, strings.TrimPrefix(field+"."+n.Content[i-1].Value, "."), fail)...)
 		}
 	}
-	value := settings.Given{Written: n.Value}
+	value := settings.Given{At: settings.Error{Path: field}, Written: n.Value, Path: true}
 	if n.Kind != yaml.ScalarNode || !strings.Contains(n.Value, "${") {
 		return replaced
 	}
@@ -130,7 +130,8 @@ func (g guard) hideEnv(n *yaml.Node, field string, fail func(field string, err e
 		n.Value = ""
 		fail(field, denied{fmt.Sprintf("%.60q names a variable of the environment", value.Written), "--allow-env"})
 	}
-	return value.Variables()
+	value.Text = n.Value
+	return []settings.Given{value}
 }
 
 func isDenied(err error) bool { return errors.As(err, &denied{}) }

@@ -72,6 +72,8 @@ func (s *Session) Routes() http.Handler {
 		"POST save":       withBody(s.save),
 		"GET yaml":        plain(s.render),
 		"GET statistics":  func(*http.Request) (any, error) { return s.statistics(), nil },
+		"GET plan":        plain(s.plan),
+		"POST export":     withBody(s.export),
 		"POST statistics": plain(s.saveStatistics),
 	} {
 		mux.HandleFunc(strings.Replace(route, " ", " "+Prefix, 1), func(w http.ResponseWriter, r *http.Request) {

@@ -192,24 +192,22 @@ func normalize(g *jobfile.Graph) error {
 
 // judge refuses the faults that an edit may not bring.
 func (s *Session) judge(now, next *draft) error {
-	var r *refusal
-	for _, f := range next.faults {
+	faults := slices.DeleteFunc(slices.Clone(next.faults), func(f Fault) bool {
 		old := now.decoded[f.ID]
 		spoils := f.kind == wrong && old != nil && old.faults == nil
-		if f.kind != forbidden && f.kind != impossible && !spoils || s.accepted[next.identify(f)] {
-			continue
-		}
-		if r == nil {
-			r = &refusal{status: http.StatusUnprocessableEntity, Code: "invalid", Message: next.describe(f)}
-		}
-		if r.Faults = append(r.Faults, f); f.kind == forbidden {
-			r.status, r.Code, r.Message = http.StatusForbidden, "forbidden", next.describe(f)
-		}
-	}
-	if r == nil {
+		return f.kind != forbidden && f.kind != impossible && !spoils || s.accepted[next.identify(f)]
+	})
+	if len(faults) == 0 {
 		return nil
 	}
-	return r
+	return next.refusal(faults)
+}
+
+func (d *draft) refusal(faults []Fault) *refusal {
+	if i := slices.IndexFunc(faults, func(f Fault) bool { return f.kind == forbidden }); i >= 0 {
+		return &refusal{status: http.StatusForbidden, Code: "forbidden", Message: d.describe(faults[i]), Faults: faults}
+	}
+	return &refusal{status: http.StatusUnprocessableEntity, Code: "invalid", Message: d.describe(faults[0]), Faults: faults}
 }
 
 func (d *draft) describe(f Fault) string {
@@ -256,8 +254,8 @@ func (s *Session) start() error {
 func (s *Session) state() live.State {
 	state, d := s.engine.State(), s.current.Load().draft
 	for id, status := range state.Transforms {
-		if t := d.decoded[id]; t != nil && t.faults == nil && t.defaults != nil && status.Warning == "" {
-			status.Warning = denied{"${" + t.defaults[0] + "} has its default, since the environment is not read", "--allow-env"}.Error()
+		if t := d.decoded[id]; t != nil && t.faults == nil && t.hidden != nil && status.Warning == "" {
+			status.Warning = denied{t.hidden[0].Written + " has its default, since the environment is not read", "--allow-env"}.Error()
 		}
 		status.Error, status.Warning = s.tell(status.Error), s.tell(status.Warning)
 		state.Transforms[id] = status

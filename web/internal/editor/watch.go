@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/driftfront/driftfront/runners/live"
+	"github.com/driftfront/driftfront/pipelines"
 	"github.com/driftfront/driftfront/web/internal/view"
 )
 
@@ -71,31 +71,21 @@ func (s *Session) view(r *http.Request) (any, error) {
 	return view.Of(records, r.FormValue("type"), r.FormValue("field")), err
 }
 
-type statistics struct {
-	Version   int        `json:"version"`
-	Job       string     `json:"job"`
-	Seconds   float64    `json:"seconds"`
-	Operators []operator `json:"operators"`
-}
-
-type operator struct {
-	Name   string   `json:"name"`
-	Type   string   `json:"type"`
-	Inputs []string `json:"inputs"`
-	live.Load
-}
-
 // statistics are of the transforms that run.
-func (s *Session) statistics() statistics {
+func (s *Session) statistics() pipelines.Statistics {
 	v := s.current.Load()
 	loads, span := s.engine.Means()
-	all := statistics{Version: 1, Job: v.jobName(), Seconds: span.Seconds(), Operators: []operator{}}
+	all := pipelines.Statistics{Version: pipelines.StatisticsVersion, Job: v.jobName(), Seconds: span.Seconds(), Operators: []pipelines.OperatorStatistics{}}
 	for _, n := range v.draft.nodes {
 		load, runs := loads[n.ID]
 		if !runs {
 			continue
 		}
-		o := operator{n.Name, v.draft.decoded[n.ID].Type, []string{}, load}
+		o := pipelines.OperatorStatistics{
+			Name: n.Name, Type: v.draft.decoded[n.ID].Type, Inputs: []string{},
+			RecordsInPerSecond: load.RecordsInPerSecond, RecordsOutPerSecond: load.RecordsOutPerSecond, SecondsPerRecord: load.SecondsPerRecord,
+			BytesOutPerSecond: load.BytesOutPerSecond, StateBytes: float64(load.StateBytes), Queue: float64(load.Queue),
+		}
 		for _, t := range n.Inputs {
 			if _, runs := loads[t.ID]; runs {
 				o.Inputs = append(o.Inputs, v.draft.decoded[t.ID].Name)

@@ -147,6 +147,9 @@ func (f *File) Config(t Transform) (*yaml.Node, error) {
 	return flatten(merge(child(f.entries[t.ID], "config"), config)), nil
 }
 
+// Flat returns a copy of the whole file without aliases and comments.
+func (f *File) Flat() *yaml.Node { return bare(flatten(f.document.Content[0])) }
+
 // Render returns the file with the edits that lead to g.
 func (f *File) Render(g Graph) ([]byte, error) {
 	if len(f.Graph.Transforms) > 0 && g.Means(f.Graph) {

@@ -110,6 +110,14 @@ func flatten(n *yaml.Node) *yaml.Node {
 	return &flat
 }
 
+func bare(n *yaml.Node) *yaml.Node {
+	n.HeadComment, n.LineComment, n.FootComment = "", "", ""
+	for _, c := range n.Content {
+		bare(c)
+	}
+	return n
+}
+
 // same reports whether two nodes are the same value in JSON.
 func same(a, b *yaml.Node) bool {
 	switch a, b = resolve(a), resolve(b); {
