@@ -15,4 +15,8 @@ func init() {
 	Register("ToRecords", "Turns fronts into records, one for each point.", ToRecords{})
 	Register("LookUp", "Adds to each record what a SQL table has for its key.", LookUp{})
 	Register("WriteToSql", "Writes records to a SQL table, and passes them on once committed.", WriteToSql{})
+	Register("Predict", "Forecasts a field from its own past.", Predict{})
+	Register("ScoreOutliers", "Says how unusual each record is among its neighbors in the stream.", ScoreOutliers{})
+	Register("Model", "Applies an XGBoost model, which is read again when its file changes.", Model{})
+	Register("Program", "Lets a program of your own pass, change, drop or reject each record.", Program{})
 }

@@ -164,8 +164,11 @@ var sqlCases = map[string]func(*testing.T, testDB){
 		twins := operatortest.Records(t, `{"n":4}`, `{"n":4}`)
 		twins[1].Place = twins[0].Place
 		for range 2 {
-			if err := w.Process(0, twins, &operatortest.Output{}); err != nil {
-				t.Fatal(err)
+			w := db.open(t, "WriteToSql", "table: once")
+			for i := range twins {
+				if err := w.Process(0, twins[i:i+1], &operatortest.Output{}); err != nil {
+					t.Fatal(err)
+				}
 			}
 		}
 		db.has(t, "SELECT n FROM once ORDER BY n", "1", "1", "2", "3", "4", "4")

@@ -87,7 +87,7 @@ type sqlWriter struct {
 func (p *sqlWriter) Close() error { return p.writer.DB.Close() }
 
 func (p *sqlWriter) Process(_ int, records []Record, out Output) error {
-	if len(records) > 0 && records[0].Place.Offset <= p.last.Offset { // delivered again
+	if len(records) > 0 && records[0].Place.Offset < p.last.Offset { // delivered again
 		p.twins = nil
 	}
 	rows, sound := make([]database.Row, len(records)), make([]*database.Row, 0, len(records))

@@ -51,12 +51,27 @@ func start(path string, args []string, dir string) (*process, error) {
 
 // exchange sends req and returns the answer, which the next call overwrites.
 func (p *process) exchange(req request, timeout time.Duration) ([]byte, error) {
-	timer := time.AfterFunc(timeout, func() {
-		p.stdin.Close()
-		p.stdout.Close()
-	})
+	line, err := p.await(timeout, func() error { return json.NewEncoder(p.stdin).Encode(req) })
+	if err != nil {
+		return nil, err
+	}
+	if more, _ := p.answers.Peek(p.answers.Buffered()); len(bytes.TrimSpace(more)) > 0 {
+		return nil, fmt.Errorf("wrote more than one line for a request, starting %.80q", bytes.TrimSpace(line))
+	}
+	return line, nil
+}
+
+// hangUp ends any read or write that is under way.
+func (p *process) hangUp() {
+	p.stdin.Close()
+	p.stdout.Close()
+}
+
+// await calls send and returns the next line that is not blank, both within timeout.
+func (p *process) await(timeout time.Duration, send func() error) ([]byte, error) {
+	timer := time.AfterFunc(timeout, p.hangUp)
 	var line []byte
-	err := json.NewEncoder(p.stdin).Encode(req)
+	err := send()
 	for err == nil && len(bytes.TrimSpace(line)) == 0 {
 		line, err = p.answers.ReadSlice('\n')
 	}
@@ -67,9 +82,6 @@ func (p *process) exchange(req request, timeout time.Duration) ([]byte, error) {
 		return nil, fmt.Errorf("wrote a line longer than the limit of %d MiB", maxAnswerBytes>>20)
 	case err != nil:
 		return nil, errEnded
-	}
-	if more, _ := p.answers.Peek(p.answers.Buffered()); len(bytes.TrimSpace(more)) > 0 {
-		return nil, fmt.Errorf("wrote more than one line for a request, starting %.80q", bytes.TrimSpace(line))
 	}
 	return line, nil
 }

@@ -5,6 +5,7 @@
 //	{"id": 7, "objectives": [1.5, 4], "constraints": [-1]}
 //
 // An answer may leave out id and constraints, or be {"error": "why"}.
+// Pool.Ask sends records in the same way.
 package program
 
 import (
@@ -146,9 +147,7 @@ func (p *Pool) Evaluate(x []float64, parameters map[string]float64) (objectives,
 		// Whatever it writes next could be taken for another answer.
 		return nil, nil, p.strike(proc.abandon(err))
 	}
-	p.mu.Lock()
-	p.idle, p.answered, p.strikes = append(p.idle, proc), true, 0
-	p.mu.Unlock()
+	p.release(proc)
 	if a.Error != "" {
 		return nil, nil, fmt.Errorf("%s reported: %.200s", p.name(), a.Error)
 	}
@@ -166,6 +165,13 @@ func (p *Pool) take() (*process, error) {
 		return proc, nil
 	}
 	return start(p.path, p.command[1:], p.dir)
+}
+
+// release takes back a copy that has answered.
+func (p *Pool) release(proc *process) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle, p.answered, p.strikes = append(p.idle, proc), true, 0
 }
 
 func (p *Pool) strike(err error) error {
