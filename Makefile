@@ -29,7 +29,7 @@ export DRIFTFRONT_WEED ?= $(CURDIR)/.cache/seaweedfs/bin/weed
 integration: $(DRIFTFRONT_WEED) $(PAGE)
 	go test -tags integration -count 1 -run Broker ./internal/store
 	go test -tags integration -count 1 -run Postgres ./operators
-	go test -tags integration -count 1 -p 1 -timeout 20m -run 'Broker|Checker|Chromium|Engine' ./io/kafkaio ./launch/...
+	go test -tags integration -count 1 -p 1 -timeout 20m -run 'Broker|Checker|Chromium|Engine|Python' ./io/kafkaio ./launch/...
 
 $(CURDIR)/.cache/seaweedfs/bin/weed:
 	micromamba create -q -y -p $(CURDIR)/.cache/seaweedfs -c conda-forge seaweedfs=4.18

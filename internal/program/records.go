@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/driftfront/driftfront/internal/record"
@@ -46,7 +47,7 @@ func (p *Pool) Ask(ctx context.Context, questions []Question, batch int, warn fu
 		case err == nil:
 			size, again = min(2*size, batch), false
 		case errors.Is(err, optim.ErrBroken):
-			return nil, err
+			return nil, errors.New(strings.TrimPrefix(err.Error(), optim.ErrBroken.Error()+": ")) // no problem is involved
 		case again:
 			replies, again = append(replies, Reply{Err: err}), false
 		default:
