@@ -43,6 +43,10 @@ func (l LookUp) Validate() error {
 
 // Check reports whether the table and its columns can be read now.
 func (l LookUp) Check(ctx context.Context) error {
+	l, err := settings.Reveal(l)
+	if err != nil {
+		return err
+	}
 	p, err := l.open(Env{})
 	if err != nil {
 		return err

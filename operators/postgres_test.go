@@ -40,6 +40,14 @@ func TestPostgres(t *testing.T) {
 			[]string{`{"at":"2026-03-21T08:00:00.000Z","day":"2026-03-21",` + id + `,"plain":"2026-03-21T08:00:00.000001Z","price":1.5,"tags":[1,2]}`}, "uuid")
 	})
 
+	t.Run("a URL from the environment", func(t *testing.T) {
+		t.Setenv("DATABASE", server.URL)
+		if err := checked(t, `{type: WriteToSql, table: t, url: "${DATABASE}"}`); err != nil {
+			t.Error(err)
+		}
+		failsWith(t, checked(t, `{type: LookUp, table: t, key: [k], url: "${DATABASE}"}`), "no table")
+	})
+
 	t.Run("a wrong password", func(t *testing.T) {
 		err := checked(t, strings.Replace(db.yaml("WriteToSql", "table: t"), "test:", "test:hush", 1))
 		if failsWith(t, err, "password authentication failed"); strings.Contains(fmt.Sprint(err), "hush") {

@@ -4,7 +4,11 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/driftfront/driftfront/internal/operatortest"
 	"github.com/driftfront/driftfront/operators"
@@ -94,7 +98,10 @@ func TestSeriesGoOnFromASnapshot(t *testing.T) {
 			t.Errorf("%s: %v", c.after, err)
 		} else {
 			whole := finished(t, operatortest.Open(t, c.after), in...)
-			gives(t, finished(t, after, in[38:]...), operatortest.JSON(whole.Main[done:]))
+			// Shortened blocks come out with their group's next record, so groups may change places.
+			if diff := cmp.Diff(operatortest.JSON(whole.Main[done:]), operatortest.JSON(finished(t, after, in[38:]...).Main), cmpopts.SortSlices(strings.Compare)); diff != "" {
+				t.Errorf("%s: %s", c.after, diff)
+			}
 		}
 	}
 }

@@ -38,6 +38,10 @@ func (w WriteToSql) Validate() error {
 
 // Check reports whether the table can be written now. It changes nothing.
 func (w WriteToSql) Check(ctx context.Context) error {
+	w, err := settings.Reveal(w)
+	if err != nil {
+		return err
+	}
 	p, err := w.open(Env{})
 	if err != nil {
 		return err
