@@ -42,7 +42,7 @@ func TestAgainstSciPyAndTheAuthorsCode(t *testing.T) {
 
 func TestEqualValues(t *testing.T) {
 	// Each of four equal points picks one of the other three; the fifth picks one of the four.
-	equal := math.Pow(2.0/3, 3) * 3 / 4
+	equal := 2.0 / 3 * 2 / 3 * 2 / 3 * 3 / 4
 	if diff := cmp.Diff([]float64{equal, equal, equal, equal, 1}, Select([][]float64{{1}, {1}, {1}, {1}, {9}}, 2), near); diff != "" {
 		t.Error(diff)
 	}

@@ -79,7 +79,8 @@ func bind(distances, affinities []float64, perplexity float64) (total float64) {
 		excess := math.Log(total/perplexity) + first
 		if math.Abs(excess) < tolerance {
 			break
-		} else if excess > 0 {
+		}
+		if excess > 0 {
 			low = logBeta
 		} else {
 			high = logBeta

@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 )
 
-// fixture is a line that testdata/generate.py wrote. The first has the Rows. One without
+// fixture is a line that testdata/train.py wrote. The first has the Rows. One without
 // Predictions must be refused, by its Name.
 type fixture struct {
 	Rows        [][]*float64
