@@ -75,7 +75,13 @@ bench-live: build
 bench-dashboard: $(PAGE) build
 	go run ./bench/dashboard
 
+# Takes about a minute and a half.
+.PHONY: bench-editor
+bench-editor:
+	go run ./bench/editor
+
 # A module of its own, which go test ./... does not reach.
 example:
 	cd examples/own && go vet . && go run . run job.yaml
+	cd examples/own && go run . run smooth.yaml --set wave.count=3
 	cd examples/own && go run . bench dynamic relay --algorithm auto,nsga2,climber --seeds 5 --environments 6 --out ../../out/bench/relay

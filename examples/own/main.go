@@ -1,5 +1,5 @@
-// Own is driftfront with a problem and an algorithm of its own. It is a module
-// apart, so it can use only what any other program can.
+// Own is driftfront with a problem, an algorithm and an operator of its own. It is a
+// module apart, so it can use only what any other program can.
 //
 //	go run . solve --problem relay
 //	go run . bench dynamic relay --algorithm auto,nsga2,climber

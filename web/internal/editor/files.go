@@ -251,7 +251,6 @@ func (s *Session) save(o saving) (*version, error) {
 }
 
 func (s *Session) render() ([]byte, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.file.Render(s.current.Load().Graph)
+	v := s.current.Load()
+	return v.file.Render(v.Graph)
 }

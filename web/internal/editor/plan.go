@@ -20,15 +20,13 @@ import (
 )
 
 // job returns the graph as driftfront run would load it, once the guard has passed all of it.
-func (s *Session) job() (*pipelines.Job, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	now := s.current.Load()
-	d := s.compile(s.file, now.Graph, now.draft, true)
+// It holds up no edit.
+func (s *Session) job(now *version) (*pipelines.Job, error) {
+	d := s.compile(now.file, now.Graph, now.draft, true)
 	if len(d.faults) > 0 {
 		return nil, d.refusal(d.faults)
 	}
-	text, err := s.file.Render(now.Graph)
+	text, err := now.file.Render(now.Graph)
 	var hidden []settings.Given
 	if err == nil && !s.Env {
 		text, hidden, err = s.withoutEnv(text)
@@ -74,7 +72,7 @@ func (s *Session) withoutEnv(text []byte) (_ []byte, hidden []settings.Given, er
 }
 
 func (s *Session) plan() (any, error) {
-	job, err := s.job()
+	job, err := s.current.Load().job()
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +94,7 @@ func (s *Session) export(o exporting) (any, error) {
 	if err := s.confine(folder); err != nil {
 		return nil, err
 	}
-	job, err := s.job()
+	job, err := s.job(s.current.Load())
 	if err != nil {
 		return nil, err
 	}

@@ -95,7 +95,7 @@ func (s *Session) answer(w http.ResponseWriter, value any, err error) {
 		data, err = json.Marshal(value)
 	}
 	if w.Header().Set("Content-Type", "application/json"); err != nil {
-		r := s.explain(err)
+		r := *s.explain(err)
 		r.Message = s.tell(r.Message)
 		data, _ = json.Marshal(r) // it holds only text
 		w.WriteHeader(r.status)

@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 
 	"github.com/driftfront/driftfront/internal/part"
+	"github.com/driftfront/driftfront/pipelines"
 	"github.com/driftfront/driftfront/runners/live"
 	"github.com/driftfront/driftfront/web/internal/jobfile"
 )
@@ -51,7 +52,10 @@ type version struct {
 	Ports    map[string]part.Ports `json:"ports"`
 	Faults   []Fault               `json:"faults"`
 
-	draft    *draft
+	file  *jobfile.File
+	draft *draft
+	// job is loaded once, since a page asks for the plan again and again.
+	job      func() (*pipelines.Job, error)
 	outdated chan struct{} // closed by the next
 }
 
@@ -79,11 +83,13 @@ func (s *Session) Close() {
 }
 
 func (s *Session) next(file string, d *draft) *version {
-	return &version{
+	v := &version{
 		Revision: s.current.Load().Revision + 1, File: file, Graph: d.graph, Ports: d.ports(), Faults: d.faults,
 		Unsaved: s.saved == nil || !s.saved.Means(d.graph) || !slices.Equal(s.saved.Layout(), d.graph.Layout()),
-		draft:   d, outdated: make(chan struct{}),
+		file:    s.file, draft: d, outdated: make(chan struct{}),
 	}
+	v.job = sync.OnceValues(func() (*pipelines.Job, error) { return s.job(v) })
+	return v
 }
 
 func (s *Session) publish(v *version) *version {
