@@ -97,6 +97,9 @@ func (p *Problem) Describe(f optim.Front) map[string]any {
 	if len(f.Objectives) > 0 {
 		details["score"] = f.Objectives[f.Recommended][0] + f.Objectives[f.Recommended][1]
 	}
+	if len(f.ReferencePoints) == 0 {
+		details["why"] = "It has the best score, which is the sum of the two."
+	}
 	return details
 }
 

@@ -46,7 +46,16 @@ func (p *Problem) Describe(f optim.Front) map[string]any {
 	if len(f.Variables) > 0 {
 		at, _ = p.nodesOf(f.Variables[f.Recommended]) // the front is current
 	}
-	return p.describe(m.score(at))
+	s := m.score(at)
+	details := p.describe(s)
+	switch free := units.Number(p.threshold); {
+	case len(f.ReferencePoints) > 0:
+	case s.All[overload] == 0:
+		details["why"] = fmt.Sprintf("It leaves %s%% free on every node, with the fewest moves.", free)
+	default:
+		details["why"] = fmt.Sprintf("No placement was found that leaves %s%% free on every node. This one makes only the moves that are needed or gain enough.", free)
+	}
+	return details
 }
 
 func (p *Problem) describe(s score) map[string]any {

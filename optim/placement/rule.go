@@ -76,6 +76,8 @@ func (r *Rule) Front(int) optim.Front {
 	f := optim.NewFront([]optim.Solution{s.solution()})
 	if f.Details = r.problem.describe(s); s.Violation > 0 {
 		f.Details["reason"] = "the rule has left a node over its capacity"
+	} else {
+		f.Details["why"] = "It is where the threshold rule has put the tasks."
 	}
 	return f
 }

@@ -211,7 +211,9 @@ func (s *Search) run(m *model, rng *rand.Rand) (gained bool, tries int64) {
 		if t := anyOf(rng, m.order); l.at[t] == nowhere && !m.tooLarge[t] {
 			l.squeeze([]int32{t}, rng)
 		}
-		l.refill(2, rng)
+		if l.refill(2, rng); slices.Compare(l.result().LeftOut, from.LeftOut) < 0 {
+			l.anneal(m.relief(false, rng), rng) // it will be adopted whatever it costs, so it should cost little
+		}
 	default:
 		l.anneal(m.tradeOff(from, rng), rng)
 	}
@@ -221,7 +223,7 @@ func (s *Search) run(m *model, rng *rand.Rand) (gained bool, tries int64) {
 // Front implements optim.Optimizer.
 func (s *Search) Front(size int) optim.Front {
 	m := s.prepare()
-	f := optim.Front{Objectives: s.objectives(), Recommended: m.recommend(s.Points), ReferencePoints: slices.Clone(s.References)}
+	f := optim.Front{Objectives: s.objectives(), Recommended: m.recommend(s.Points)}
 	for i, p := range s.Points {
 		solution := p.solution()
 		f.Objectives[i], f.Variables = solution.Objectives, append(f.Variables, solution.Variables)
@@ -230,7 +232,7 @@ func (s *Search) Front(size int) optim.Front {
 		f = f.Prefer(s.References)
 	}
 	f = f.Thin(size)
-	f.Details = s.problem.Describe(f)
+	f.Details, f.ReferencePoints = s.problem.Describe(f), slices.Clone(s.References)
 	return f
 }
 

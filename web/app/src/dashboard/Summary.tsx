@@ -91,6 +91,8 @@ function Why({ view }: { view: View }) {
     [title, text] = ["Your choice", "The differences are from the recommended one. Choosing a point changes nothing in the job."];
   } else if (plan) {
     [title, text] = [`Last change of plan, at version ${number(plan.version)}`, capital(plan.reason)];
+  } else if (typeof view.frame.result.details?.why === "string") {
+    text = view.frame.result.details.why;
   }
   return (
     <>
