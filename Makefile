@@ -80,6 +80,11 @@ bench-dashboard: $(PAGE) build
 bench-editor:
 	go run ./bench/editor
 
+# Takes about four minutes, and needs the ROADEF instances in $DRIFTFRONT_DATA/placement.
+.PHONY: bench-placement
+bench-placement:
+	go run ./bench/placement
+
 # A module of its own, which go test ./... does not reach.
 example:
 	cd examples/own && go vet . && go run . run job.yaml

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/driftfront/driftfront/internal/events"
 	"github.com/driftfront/driftfront/internal/text"
 	"github.com/driftfront/driftfront/optim/placement"
@@ -66,9 +68,9 @@ func (c *Cluster) Read(name string, data []byte) error {
 	case len(text.Trim(data)) == 0:
 		err = errors.New("the file is empty")
 	case documentSign.Match(data):
-		err = c.readDocument(data)
+		err = c.readDocument(norm.NFC.Bytes(data))
 	default:
-		err = c.readTable(data)
+		err = c.readTable(norm.NFC.Bytes(data))
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)

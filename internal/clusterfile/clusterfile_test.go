@@ -85,6 +85,8 @@ func TestFaultsAreNamedWithTheirPlace(t *testing.T) {
 		{nodes, "tasks:\n  - name: t\n    wxrk: 1\n", `file1: line 3: unknown field "wxrk": did you mean "work"`},
 		{nodes, strings.Replace(statistics, `"version":1`, `"version":2`, 1), "version 2"},
 		{nodes, strings.Replace(statistics, "src.late", "other", 1), `file1: line 3: reads: unknown attribute "other"`},
+		{nodes + "Total,6.5,8\n", tasks, `line 4: "Total" looks like a row of totals`},
+		{"name,cpu\ncaf\u00e9,1\ncafe\u0301,1\n", tasks, "already a node"},
 		{nodes, "", "file1: the file is empty"},
 	} {
 		if _, _, err := read(c[0], c[1]); err == nil || !strings.Contains(err.Error(), c[2]) {

@@ -19,7 +19,7 @@ func (c *Cluster) readTable(data []byte) error {
 		if table, notNodes = text.ScanBytes(data).Table(e.columns); notNodes != nil && strings.Contains(notNodes.Error(), "two columns") {
 			return notNodes
 		} else if notNodes != nil {
-			return fmt.Errorf("%w\nA table of tasks has the columns name and work, and one of nodes name and cpu", err)
+			return fmt.Errorf("%w; a table of tasks has the columns name and work, and one of nodes name and cpu", err)
 		}
 	}
 	if err := e.checkHeader(bytes.SplitN(data, []byte("\n"), table.Line+1)[table.Line-1]); err != nil {
@@ -34,6 +34,9 @@ func (c *Cluster) readTable(data []byte) error {
 	}) {
 		if err == nil && row.Err != nil {
 			err = text.Errorf(row.Line, "%w", row.Err)
+		}
+		if err == nil && slices.Contains([]string{"total", "totals", "sum", "grandtotal"}, text.Fold(string(row.Cells[0]))) {
+			err = text.Errorf(row.Line, "%s looks like a row of totals: remove it, or give the %s another name", text.Quote(row.Cells[0]), e.subject)
 		}
 		if err == nil {
 			err = c.add(e, row.Line, row.Cells, &numbers)

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/driftfront/driftfront/internal/text"
 	"github.com/driftfront/driftfront/optim"
 	"github.com/driftfront/driftfront/schemas"
@@ -23,8 +25,9 @@ type Kind struct {
 	Columns     text.Columns
 	FirstNumber int
 
-	change reflect.Type
-	fields [][]int // for each column
+	composed bool
+	change   reflect.Type
+	fields   [][]int // for each column
 }
 
 // Define makes a kind of the struct T, which is the change that its problem takes.
@@ -54,6 +57,12 @@ func Define[T any](name schemas.Kind, summary string) Kind {
 	return k
 }
 
+// Composed returns k reading its text in Unicode's form NFC, for a problem whose files are read so.
+func (k Kind) Composed() Kind {
+	k.composed = true
+	return k
+}
+
 func isNumber(t reflect.Type) bool {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
@@ -68,8 +77,11 @@ func (k Kind) Read(cells [][]byte, numbers *text.Numbers) (optim.Change, error) 
 		if len(cells[i]) == 0 {
 			continue
 		}
-		field := v.FieldByIndex(index)
-		if err := set(field, cells[i], numbers); err != nil {
+		field, cell := v.FieldByIndex(index), cells[i]
+		if k.composed {
+			cell = norm.NFC.Bytes(cell)
+		}
+		if err := set(field, cell, numbers); err != nil {
 			return nil, fmt.Errorf("%s %w", k.Columns[i].Name, err)
 		}
 		if i == 0 && field.Kind() == reflect.String {

@@ -13,4 +13,4 @@ var Own = []Kind{
 }
 
 // Placement is the kind that a placement takes.
-var Placement = Define[placement.Event]("placement-events", "Nodes that join, degrade, fail or return, and tasks that come, go or change their demand.")
+var Placement = Define[placement.Event]("placement-events", "Nodes that join, degrade, fail or return, and tasks that come, go or change their demand.").Composed()
