@@ -127,6 +127,8 @@ func TestEngines(t *testing.T) {
 
 	t.Run("the ingest tier changes its runner", func(t *testing.T) { testTiers(t, flink, spark, nil) })
 
+	t.Run("operators give the same output everywhere", func(t *testing.T) { testOperators(t, flink, spark) })
+
 	t.Run("a URL's replies are applied once", func(t *testing.T) {
 		for _, runner := range [][]string{flink, spark} {
 			m := saveTown(t, townStops)
