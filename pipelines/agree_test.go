@@ -14,6 +14,7 @@ import (
 
 	"github.com/driftfront/driftfront/pipelines"
 	"github.com/driftfront/driftfront/runners/direct"
+	"github.com/driftfront/driftfront/runners/live"
 )
 
 func must[T any](v T, err error) T {
@@ -116,6 +117,7 @@ func TestEveryHostGivesTheSameOutput(t *testing.T) {
 		}
 		hosts := map[string]func(){
 			"planned": func() { onBeam(t, plan.Job) },
+			"live":    func() { must(0, live.Run(t.Context(), must(pipelines.Load(path)))) },
 		}
 		if seed == 1 {
 			hosts["exported"] = func() { runExported(t, plan) }

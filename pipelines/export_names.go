@@ -10,6 +10,7 @@ import (
 	"github.com/driftfront/driftfront/io/commandio"
 	"github.com/driftfront/driftfront/io/fileio"
 	"github.com/driftfront/driftfront/io/httpio"
+	"github.com/driftfront/driftfront/io/imageio"
 	"github.com/driftfront/driftfront/io/kafkaio"
 	"github.com/driftfront/driftfront/io/recordio"
 	"github.com/driftfront/driftfront/io/terminalio"
@@ -21,9 +22,9 @@ import (
 // that has none goes through Simulate.
 var functions = map[string]any{
 	"ReadFromKafka": kafkaio.Read, "ReadFromFiles": fileio.Read, "ReadFromHttp": httpio.Read, "ListenOnHttp": httpio.Listen,
-	"ReadFromKeyboard": terminalio.Read, "GenerateTicks": tickerio.Read,
+	"ReadFromKeyboard": terminalio.Read, "ReadImages": imageio.Read, "GenerateTicks": tickerio.Read, "GenerateRecords": recordio.Generate,
 
-	"WriteToKafka": kafkaio.Write, "WriteToJson": fileio.WriteJSON, "WriteToAvro": fileio.WriteAvro,
+	"WriteToKafka": kafkaio.Write, "WriteToJson": fileio.WriteJSON, "WriteToAvro": fileio.WriteAvroRecords, "WriteToCsv": fileio.WriteCSV,
 	"WriteToFunVar": fileio.WriteFunVar, "WriteToRoute": fileio.WriteRoute, "WriteToTerminal": terminalio.Write,
 	"WriteToCommand": commandio.Write,
 }
