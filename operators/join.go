@@ -76,11 +76,12 @@ func (p *joiner) Process(input int, records []Record, out Output) error {
 
 func (p *joiner) take(side int, r Record, out Output) error {
 	key, err := r.key(p.On)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if r.Time == 0 {
+	case r.Time == 0:
 		return errNoTime
-	} else if p.joined.Held >= maxJoined {
+	case p.joined.Held >= maxJoined:
 		return fmt.Errorf("the join holds the limit of %d records: use shorter windows", maxJoined)
 	}
 	spans := slices.Collect(p.Window.covering(r.Time, p.joined.Watermark))

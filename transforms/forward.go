@@ -165,10 +165,11 @@ func (fn *forwardFn) restore(data []byte) (*shard.Relay, error) {
 func (fn *forwardFn) sift(b schemas.Batch, stage *meter.Stage) (good []schemas.Record, bad []schemas.Rejection) {
 	good = make([]schemas.Record, 0, len(b.Records))
 	for _, r := range b.Records {
-		var err error
 		if r.Reason != "" && !fn.Heir {
 			continue
-		} else if fn.Results && r.Reason == "" {
+		}
+		var err error
+		if fn.Results && r.Reason == "" {
 			var front schemas.Result
 			if front, err = result.Decode(r.Payload); err == nil {
 				stage.Passed(front)

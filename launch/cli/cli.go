@@ -80,10 +80,22 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true, SilenceUsage: true,
 	}
 	root.SetFlagErrorFunc(flagError)
-	root.AddCommand(demoCommand(), runCommand(), solveCommand(), evaluateCommand(), benchCommand(), lintCommand(), exportCommand(), listCommand(), initCommand(), schemaCommand(), engineCommand())
-	root.AddCommand(sendCommand(), tailCommand(), viewCommand(), templateCommand(), jobsCommand(), stopCommand(), workerPoolCommand())
-	root.AddCommand(editCommand())
-	root.AddCommand(scaleCommand())
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Start here:", []*cobra.Command{demoCommand(), initCommand(), solveCommand(), evaluateCommand()}},
+		{"Write a job:", []*cobra.Command{editCommand(), lintCommand(), listCommand(), schemaCommand(), exportCommand()}},
+		{"Run a job:", []*cobra.Command{runCommand(), jobsCommand(), stopCommand(), viewCommand(), sendCommand(), tailCommand()}},
+		{"Deploy:", []*cobra.Command{engineCommand(), workerPoolCommand(), templateCommand(), scaleCommand()}},
+		{"Measure:", []*cobra.Command{benchCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
 	return root
 }
 
