@@ -42,6 +42,9 @@ linters:
         below-schemas:
           files: ["${base-path}/optim/**"]
           deny: [{pkg: github.com/driftfront/driftfront/schemas, desc: imports go down the layers}]
+        lone-validator:
+          files: ["${base-path}/bench/senska/internal/validate/**", "!$test"]
+          allow: [$gostd] # it shares no code with what it judges
         plain-optim:
           files: ["${base-path}/optim/**", "!$test"]
           deny:

@@ -20,6 +20,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/driftfront/driftfront/bench/internal/process"
 	"github.com/driftfront/driftfront/internal/engine"
 )
 
@@ -116,9 +117,9 @@ func (t trial) run(ctx context.Context, broker *engine.Engine, p problem) (err e
 	}
 	if *idle > 0 {
 		time.Sleep(*idle)
-		before := cpuSeconds(j.cmd.Process.Pid)
+		before := process.CPUSeconds(j.cmd.Process.Pid)
 		time.Sleep(10 * time.Second)
-		log.Printf("idle: %.1f%% of a core", 10*(cpuSeconds(j.cmd.Process.Pid)-before))
+		log.Printf("idle: %.1f%% of a core", 10*(process.CPUSeconds(j.cmd.Process.Pid)-before))
 	}
 	if err := j.stop(); err != nil {
 		return err

@@ -1,14 +1,13 @@
 package main
 
 import (
-	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/driftfront/driftfront/bench/internal/process"
 )
 
 const sampleEvery = 5 * time.Second
@@ -22,8 +21,8 @@ type sample struct {
 
 // watch samples processes, and driftfront's child as "engine", until its result is called.
 func watch(pids map[string]int) func() []sample {
-	if child := childOf(pids["driftfront"]); child != 0 {
-		pids["engine"] = child
+	if children := process.Children(pids["driftfront"]); children != nil {
+		pids["engine"] = children[0]
 	}
 	stop, done := make(chan struct{}), make(chan []sample)
 	go func() {
@@ -32,9 +31,9 @@ func watch(pids map[string]int) func() []sample {
 		for start, ticks := time.Now(), time.Tick(sampleEvery); ; {
 			moved := transferred(sockets)
 			for name, pid := range pids {
-				now := cpuSeconds(pid)
+				now := process.CPUSeconds(pid)
 				if before, ok := cpu[pid]; ok {
-					samples = append(samples, sample{name, time.Since(start).Seconds(), (now - before) / sampleEvery.Seconds(), residentMegabytes(pid), moved[pid] / 1e6 / sampleEvery.Seconds()})
+					samples = append(samples, sample{name, time.Since(start).Seconds(), (now - before) / sampleEvery.Seconds(), process.Megabytes(pid), moved[pid] / 1e6 / sampleEvery.Seconds()})
 				}
 				cpu[pid] = now
 			}
@@ -47,32 +46,6 @@ func watch(pids map[string]int) func() []sample {
 		}
 	}()
 	return func() []sample { close(stop); return <-done }
-}
-
-// statOf returns the fields of /proc/PID/stat after the name; zeros for a process that is gone.
-func statOf(pid int) (fields [22]float64) {
-	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	for i, text := range strings.Fields(string(data[strings.LastIndex(string(data), ")")+1:])) {
-		if i < len(fields) {
-			fields[i], _ = strconv.ParseFloat(text, 64) // the state is a letter
-		}
-	}
-	return fields
-}
-
-// cpuSeconds adds utime and stime, which are in hundredths of a second.
-func cpuSeconds(pid int) float64 { s := statOf(pid); return (s[11] + s[12]) / 100 }
-
-func residentMegabytes(pid int) float64 { return statOf(pid)[21] * float64(os.Getpagesize()) / 1e6 }
-
-func childOf(parent int) int {
-	dirs, _ := filepath.Glob("/proc/[0-9]*") // the pattern is valid
-	for _, dir := range dirs {
-		if pid, _ := strconv.Atoi(filepath.Base(dir)); int(statOf(pid)[1]) == parent {
-			return pid
-		}
-	}
-	return 0
 }
 
 var (

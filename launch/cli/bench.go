@@ -9,7 +9,7 @@ import (
 func benchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "bench",
-		Short: "Measure and compare algorithms",
+		Short: "Measure and compare algorithms and stream queries",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return cmd.Help()
@@ -21,6 +21,6 @@ func benchCommand() *cobra.Command {
 			return spell.Unknown("benchmark", args[0], names)
 		},
 	}
-	cmd.AddCommand(benchDynamicCommand())
+	cmd.AddCommand(benchDynamicCommand(), benchSenskaCommand())
 	return cmd
 }
