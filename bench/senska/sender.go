@@ -56,6 +56,9 @@ func (t *trial) send(ctx context.Context) error {
 		}
 	}
 	client := t.broker.client
+	if _, _, err := client.ProducerID(ctx); err != nil { // or the first readings would wait for it
+		return fmt.Errorf("starting to send: %w", err)
+	}
 	for id, start := 0, time.Now(); id < t.input.Count && ctx.Err() == nil; _ = source.Sleep(ctx, sendEvery) {
 		for now := time.Since(start).Seconds(); id < t.input.Count && t.pace.due(t.feed, id) <= now && ctx.Err() == nil; id++ {
 			r := t.feed.Reading(id)

@@ -18,7 +18,7 @@ pipeline:
     - name: forecast
       type: Predict
       input: seconds
-      config: {}
+      config: {field: mean, method: regression, horizon: 20, history: 300}
     - name: results
       type: WriteToKafka
       input: forecast
