@@ -27,4 +27,4 @@ pipeline:
     - name: results
       type: WriteToKafka
       input: excess
-      config: {brokers: ["${BROKERS:-localhost:9092}"], topic: "${PREFIX:-senska}-excess-out"}
+      config: {brokers: ["${BROKERS:-localhost:9092}"], topic: "${PREFIX:-senska}-excess-out", timestamps: now}

@@ -22,4 +22,4 @@ pipeline:
     - name: results
       type: WriteToKafka
       input: forecast
-      config: {brokers: ["${BROKERS:-localhost:9092}"], topic: "${PREFIX:-senska}-forecast-out"}
+      config: {brokers: ["${BROKERS:-localhost:9092}"], topic: "${PREFIX:-senska}-forecast-out", timestamps: now}

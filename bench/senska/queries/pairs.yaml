@@ -43,4 +43,4 @@ pipeline:
     - name: results
       type: WriteToKafka
       input: pairs
-      config: {brokers: ["${BROKERS:-localhost:9092}"], topic: "${PREFIX:-senska}-pairs-out"}
+      config: {brokers: ["${BROKERS:-localhost:9092}"], topic: "${PREFIX:-senska}-pairs-out", timestamps: now}

@@ -34,4 +34,4 @@ pipeline:
     - name: results
       type: WriteToKafka
       input: unplanned
-      config: {brokers: ["${BROKERS:-localhost:9092}"], topic: "${PREFIX:-senska}-power-out"}
+      config: {brokers: ["${BROKERS:-localhost:9092}"], topic: "${PREFIX:-senska}-power-out", timestamps: now}

@@ -19,4 +19,4 @@ pipeline:
     - name: results
       type: WriteToKafka
       input: ranking
-      config: {brokers: ["${BROKERS:-localhost:9092}"], topic: "${PREFIX:-senska}-ranking-out"}
+      config: {brokers: ["${BROKERS:-localhost:9092}"], topic: "${PREFIX:-senska}-ranking-out", timestamps: now}

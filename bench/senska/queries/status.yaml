@@ -19,4 +19,4 @@ pipeline:
     - name: results
       type: WriteToKafka
       input: status
-      config: {brokers: ["${BROKERS:-localhost:9092}"], topic: "${PREFIX:-senska}-status-out"}
+      config: {brokers: ["${BROKERS:-localhost:9092}"], topic: "${PREFIX:-senska}-status-out", timestamps: now}

@@ -34,4 +34,4 @@ pipeline:
     - name: results
       type: WriteToKafka
       input: steps
-      config: {brokers: ["${BROKERS:-localhost:9092}"], topic: "${PREFIX:-senska}-steps-out"}
+      config: {brokers: ["${BROKERS:-localhost:9092}"], topic: "${PREFIX:-senska}-steps-out", timestamps: now}

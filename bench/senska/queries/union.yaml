@@ -27,4 +27,4 @@ pipeline:
     - name: results
       type: WriteToKafka
       input: high
-      config: {brokers: ["${BROKERS:-localhost:9092}"], topic: "${PREFIX:-senska}-union-out"}
+      config: {brokers: ["${BROKERS:-localhost:9092}"], topic: "${PREFIX:-senska}-union-out", timestamps: now}
