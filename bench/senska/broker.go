@@ -35,7 +35,8 @@ func openBroker(ctx context.Context, addresses string, note func(string)) (b *br
 		kafka, err := engine.Kafka(ctx, engine.Options{Progress: note})
 		if ctx.Err() != nil && err != nil {
 			return nil, err
-		} else if err != nil {
+		}
+		if err != nil {
 			note(fmt.Sprintf("%v\nusing an in-process broker instead, so the figures are not those of Apache Kafka", err))
 			addresses = inProcess
 		} else {

@@ -43,7 +43,8 @@ func (t *trial) prepare(ctx context.Context) error {
 		made, err := t.broker.topic(ctx, name)
 		if err != nil {
 			return err
-		} else if i < len(names)-1 {
+		}
+		if i < len(names)-1 {
 			t.inputs = append(t.inputs, made)
 		} else {
 			t.output = made

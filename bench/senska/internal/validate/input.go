@@ -44,7 +44,10 @@ type Input struct {
 
 func (in Input) readings(from, to int) iter.Seq[Reading] {
 	return func(yield func(Reading) bool) {
-		for id := from; id < to && yield(in.Reading(id)); id++ {
+		for id := from; id < to; id++ {
+			if !yield(in.Reading(id)) {
+				return
+			}
 		}
 	}
 }
