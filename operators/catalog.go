@@ -13,6 +13,7 @@ func init() {
 	Register("Motion", "Measures how much each image differs from the one before.", Motion{})
 	Register("ToChanges", "Turns records into changes for Optimize: matrix updates, parameters, reference points or events.", ToChanges{})
 	Register("ToRecords", "Turns fronts into records, one for each point.", ToRecords{})
+	Register("Scale", "Decides from a service's measured load how many replicas it should have.", Scale{})
 	Register("LookUp", "Adds to each record what a SQL table has for its key.", LookUp{})
 	Register("WriteToSql", "Writes records to a SQL table, and passes them on once committed.", WriteToSql{})
 	Register("Predict", "Forecasts a field from its own past.", Predict{})

@@ -156,21 +156,24 @@ func TestEngines(t *testing.T) {
 	})
 }
 
-func TestEngineClusterRecoversFromAKilledTaskManager(t *testing.T) {
-	flink := must(engine.FlinkCluster(t.Context(), engine.Options{}))
+func TestEngineClusterRescalesAndRecoversFromAKilledTaskManager(t *testing.T) {
+	flink := must(engine.FlinkCluster(t.Context(), engine.Options{Adaptive: true}))
 	t.Cleanup(func() { must(0, flink.Close()) })
 	f := newFleet(t, "")
-	id := startDetached(t, "job.yaml", "--runner", "flink", "--master", flink.Address, "--workers", "process")
+	id := startDetached(t, "job.yaml", "--runner", "flink", "--master", flink.Address, "--workers", "process", "--option", "max_parallelism=2",
+		"--set", "changes.group=planner")
 	sourcetest.Eventually(t, "the launcher's end", func() bool { return running("--detach") == nil })
 	if here, there := succeed(t, "jobs"), succeed(t, "jobs", "--master", flink.Address); !strings.Contains(here, "on the cluster") || !strings.Contains(there, "driftfront-fleet-") {
 		t.Error(here, there)
 	}
-	must(0, os.Rename("time.tsp", "time.away")) // the workers have their own copies
 	f.send(5000)
 	f.arrive()
 	allPortsAreOnLoopback(t)
 
 	job := must(cluster.Flink(flink.Address).Jobs(t.Context()))[0]
+	testRescaling(t, f, flink.Address, job)
+	rescaled := f.last[vans[0]].Epoch
+	must(0, os.Rename("time.tsp", "time.away")) // the workers have their own copies
 	checkpoints := func() int {
 		var reply struct{ Counts struct{ Completed int } }
 		must(0, engine.FlinkREST(context.Background(), http.MethodGet, flink.Address, "/jobs/"+job.JID+"/checkpoints", &reply))
@@ -190,7 +193,7 @@ func TestEngineClusterRecoversFromAKilledTaskManager(t *testing.T) {
 	noWorkerIsLeft(t)
 	f.send(5000)
 	f.arrive()
-	if epoch := f.last[vans[0]].Epoch; epoch < 2 {
+	if epoch := f.last[vans[0]].Epoch; epoch <= rescaled {
 		t.Errorf("the recovered job has epoch %d", epoch)
 	}
 

@@ -4,7 +4,6 @@ package cli
 
 import (
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -14,16 +13,9 @@ import (
 	"github.com/driftfront/driftfront/internal/sourcetest"
 )
 
-func TestEngineClusterIsRescaledWithTheLoad(t *testing.T) {
-	flink := must(engine.FlinkCluster(t.Context(), engine.Options{Adaptive: true}))
-	t.Cleanup(func() { must(0, flink.Close()) })
-	f := newFleet(t, "")
-	save("job.yaml", strings.Replace(string(must(os.ReadFile("job.yaml"))), "readers: 2", "readers: 2, group: planner", 1))
-	id := startDetached(t, "job.yaml", "--runner", "flink", "--master", flink.Address, "--workers", "process", "--option", "max_parallelism=2")
-	f.send(1000)
-	f.arrive()
-
-	job := must(cluster.Flink(flink.Address).Jobs(t.Context()))[0]
+// testRescaling has scale watch take the fleet's job from one worker to two and back.
+func testRescaling(t *testing.T, f *fleet, master string, job cluster.Job) {
+	workers := len(running("--provision_endpoint"))
 	// runsWith sends changes until the job has been rescaled, and waits for their fronts.
 	runsWith := func(parallelism, changes int) {
 		t.Helper()
@@ -36,7 +28,7 @@ func TestEngineClusterIsRescaledWithTheLoad(t *testing.T) {
 					Parallelism  int
 				}
 			}
-			must(0, engine.FlinkREST(t.Context(), http.MethodGet, flink.Address, "/jobs/"+job.JID, &reply))
+			must(0, engine.FlinkREST(t.Context(), http.MethodGet, master, "/jobs/"+job.JID, &reply))
 			var others []int
 			for _, v := range reply.Vertices {
 				if !strings.HasPrefix(v.Name, "Source") {
@@ -48,7 +40,7 @@ func TestEngineClusterIsRescaledWithTheLoad(t *testing.T) {
 			return reply.State == "RUNNING" && slices.Equal(slices.Compact(others), []int{parallelism})
 		})
 	}
-	w := startWatch(t, "--job", "job.yaml", "--master", flink.Address, "--capacity", "100",
+	w := startWatch(t, "--job", "job.yaml", "--group", "planner", "--master", master, "--capacity", "100",
 		"--with", "interval=1s", "--with", "hold=4s", "--with", "catch_up=1s")
 	runsWith(2, 20)
 	// The load goes on until the two workers have published, so that they have state to hand back.
@@ -63,7 +55,5 @@ func TestEngineClusterIsRescaledWithTheLoad(t *testing.T) {
 		t.Errorf("%+v, at epoch %d", s, f.last[vans[0]].Epoch)
 	}
 	w.stop()
-	succeed(t, "stop", id)
-	noWorkerIsLeft(t)
-	f.compare()
+	sourcetest.Eventually(t, "the end of the workers that are not needed", func() bool { return len(running("--provision_endpoint")) == workers })
 }
