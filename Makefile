@@ -85,6 +85,11 @@ bench-editor:
 bench-placement:
 	go run ./bench/placement
 
+# The time to simulate a week of load by the second, for each scaling policy.
+.PHONY: bench-scaling
+bench-scaling:
+	go test -run NONE -bench Week ./optim/scaling
+
 # A module of its own, which go test ./... does not reach.
 example:
 	cd examples/own && go vet . && go run . run job.yaml

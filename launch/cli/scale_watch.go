@@ -113,6 +113,7 @@ func (f *watchFlags) control(cmd *cobra.Command, c *watch.Config, group *watch.G
 		var err error
 		if !cmd.Flags().Changed("replicas") {
 			c.Replicas, err = group.Members(cmd.Context())
+			c.Guessed = true
 		}
 		return err
 	}

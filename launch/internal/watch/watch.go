@@ -47,7 +47,9 @@ type Config struct {
 	Every time.Duration
 	// Replicas is how many there are at the start.
 	Replicas int
-	Read     func(context.Context) (Reading, error)
+	// Guessed says that there may be more: a misspelled group has no members either.
+	Guessed bool
+	Read    func(context.Context) (Reading, error)
 	// Act sets the number of replicas. If it is nil, advice is taken to be followed.
 	Act func(ctx context.Context, replicas int) error
 	// Report is given each decision, with the replicas before it, and each retry of its action.
@@ -164,7 +166,9 @@ func (w *Watcher) decide(s *Status, at time.Time, problem error) {
 	s.Time, s.Replicas, s.Reason, s.Stale = o.At, d.Replicas, string(d.Reason), d.Reason == scaling.Blind
 	if s.Stale {
 		s.Rate, s.Forecast, s.Lag = 0, 0, 0
-		s.Replicas = max(s.Replicas, 1) // a new group has no offsets until something consumes
+		if !w.Guessed { // a new group has no offsets until something consumes
+			s.Replicas = max(s.Replicas, 1)
+		}
 		return
 	}
 	s.Rate, s.Forecast, s.Lag, s.Partitions = o.Rate, d.Forecast, w.last.Lag, w.last.Partitions

@@ -88,6 +88,16 @@ func TestHoldsWhileBlind(t *testing.T) {
 	r.expect(2)
 }
 
+func TestStartsAFirstReplicaBlindOnlyIfThereIsSurelyNone(t *testing.T) {
+	r := newRig(t, 0)
+	r.status.Current, r.Guessed, r.readErr = 0, true, errors.New("no commits")
+	r.second(0)
+	r.expect()
+	r.Guessed = false
+	r.second(0)
+	r.expect(1)
+}
+
 func TestRetriesAFailedAction(t *testing.T) {
 	r := newRig(t, 3*time.Second)
 	r.actErr = errors.New("refused")
