@@ -50,3 +50,16 @@ func TestListeningBeyondThisMachineNeedsAToken(t *testing.T) {
 		t.Error("only an open address without a token should be refused")
 	}
 }
+
+func TestAListenerTakesRecordsOrChanges(t *testing.T) {
+	for _, c := range []struct {
+		format, path string
+		status       int
+	}{{"records", "/", 202}, {"records", "/records", 202}, {"records", "/parameters", 404}, {"", "/records", 404}} {
+		handler := listener{ListenConfig{Format: c.format}}.handler(func(string, []schemas.Record) error { return nil })
+		reply := httptest.NewRecorder()
+		if handler.ServeHTTP(reply, httptest.NewRequest("POST", "http://localhost"+c.path, strings.NewReader(`{"a":1}`))); reply.Code != c.status {
+			t.Errorf("%+v: status %d (%s)", c, reply.Code, reply.Body)
+		}
+	}
+}
