@@ -3,16 +3,22 @@ import "leaflet/dist/leaflet.css";
 import "./ui/base.css";
 import "./dashboard/dashboard.css";
 
-import { StrictMode } from "react";
+import { lazy, StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 
 import { Dashboard } from "./dashboard/Dashboard";
+
+// The editor's code is fetched only from a server that is one.
+const Page = lazy(async () => {
+  const response = await fetch("api/editor/document", { method: "HEAD" }).catch(() => undefined);
+  return { default: response?.status === 200 ? (await import("./editor/Editor")).Editor : Dashboard };
+});
 
 const app = document.getElementById("app");
 if (app) {
   createRoot(app).render(
     <StrictMode>
-      <Dashboard />
+      <Page />
     </StrictMode>,
   );
 }

@@ -1,9 +1,9 @@
-import { Download, Moon, Sun, TriangleAlert } from "lucide-react";
+import { Download, TriangleAlert } from "lucide-react";
 import { useState } from "react";
 
 import { Dialog } from "../ui/Dialog";
 import { capital, count, number } from "../ui/text";
-import { toggleTheme, usePalette } from "../ui/theme";
+import { ThemeButton } from "../ui/ThemeButton";
 import { address, request, type Job } from "./api";
 import type { Status } from "./Status";
 import type { View } from "./view";
@@ -18,7 +18,6 @@ interface Props {
 }
 
 export function Header({ job, problem, view, status, onChoose, onError }: Props) {
-  const { dark } = usePalette();
   const [listing, setListing] = useState(false);
   const known = job?.problems.some((p) => p.name === problem);
   return (
@@ -45,9 +44,7 @@ export function Header({ job, problem, view, status, onChoose, onError }: Props)
           </button>
         )}
         {view && <Downloads view={view} onError={onError} />}
-        <button className="quiet" aria-label={dark ? "Use the light theme" : "Use the dark theme"} onClick={toggleTheme}>
-          {dark ? <Sun /> : <Moon />}
-        </button>
+        <ThemeButton />
       </nav>
       {listing && job && <Rejected job={job} onClose={() => setListing(false)} />}
     </header>

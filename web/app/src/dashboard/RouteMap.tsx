@@ -9,7 +9,7 @@ import type { Road, Routes, Stop } from "./view";
 
 interface Props {
   routes: Routes;
-  job: Job;
+  job: Pick<Job, "tiles" | "credit">;
   /** The stops in the order of driving, with the start again if the route returns there. */
   path: Stop[];
   before: Stop[];

@@ -1,0 +1,44 @@
+import dagre from "@dagrejs/dagre";
+
+import type { Graph, Point, Transform } from "./api";
+import { move, wiresOf } from "./graph";
+import { portsOf } from "./store";
+
+/** As in the style sheet. */
+export const box = { width: 190, height: 110, row: 22 };
+export const gap = { x: 50, y: 30 };
+export const grid = 10;
+
+const heightOf = (t: Transform) => box.height + box.row * Math.max(0, portsOf(t).outputs.length - 1);
+
+export const snap = ({ x, y }: Point) => ({ x: grid * Math.round(x / grid), y: grid * Math.round(y / grid) });
+
+/** Arranges all transforms in layers, from left to right. */
+export function tidy(graph: Graph): Graph {
+  const layers = new dagre.graphlib.Graph();
+  layers.setGraph({ rankdir: "LR", ranksep: gap.x, nodesep: gap.y });
+  const key = (t: Transform) => String(graph.transforms.indexOf(t));
+  for (const t of graph.transforms) layers.setNode(key(t), { width: box.width, height: heightOf(t) });
+  for (const { from, to } of wiresOf(graph)) layers.setEdge(key(from), key(to), {});
+  dagre.layout(layers);
+  const corner = (t: Transform) => {
+    const { x, y } = layers.node(key(t)) as Point;
+    return snap({ x: x - box.width / 2, y: y - heightOf(t) / 2 });
+  };
+  return move(graph, new Map(graph.transforms.map((t) => [t.id, corner(t)])));
+}
+
+/** The first place at or below the given one that no transform covers. */
+export function freePlace(graph: Graph, wish: Point): Point {
+  const { x, y } = snap(wish);
+  const covers = (t: Transform) => t.position && Math.abs(t.position.x - x) < box.width + grid && y < t.position.y + heightOf(t) && t.position.y < y + box.height;
+  return graph.transforms.some(covers) ? freePlace(graph, { x, y: y + box.height + gap.y }) : { x, y };
+}
+
+/** Gives a position to each transform that has none. */
+export function placed(graph: Graph): Graph {
+  if (graph.transforms.every((t) => t.position)) return graph;
+  const tidied = tidy(graph);
+  if (!graph.transforms.some((t) => t.position)) return tidied;
+  return tidied.transforms.reduce((so, { id, position }, i) => (so.transforms[i]?.position || !position ? so : move(so, new Map([[id, freePlace(so, position)]]))), graph);
+}

@@ -1,0 +1,39 @@
+const retryAfter = 1500;
+/** The servers say something at least every five seconds. */
+const silenceLimit = 16_000;
+
+/** Takes server-sent events of JSON, by name, until the function that it returns is called. It reconnects by itself. */
+export function follow(url: string, listeners: Record<string, (data: never) => void>, onLost: () => void): () => void {
+  let source: EventSource | undefined;
+  let timer: number | undefined;
+  const stop = () => {
+    source?.close();
+    clearTimeout(timer);
+  };
+  const lose = () => {
+    stop();
+    onLost();
+    timer = window.setTimeout(connect, retryAfter);
+  };
+  function connect() {
+    stop();
+    // A browser has only six connections to a server, which tabs in the background would use up.
+    if (document.hidden) return;
+    source = new EventSource(url);
+    source.onerror = lose;
+    timer = window.setTimeout(lose, silenceLimit);
+    for (const [event, listener] of Object.entries(listeners)) {
+      source.addEventListener(event, (message: MessageEvent<string>) => {
+        clearTimeout(timer);
+        timer = window.setTimeout(lose, silenceLimit);
+        listener(JSON.parse(message.data) as never);
+      });
+    }
+  }
+  connect();
+  document.addEventListener("visibilitychange", connect);
+  return () => {
+    stop();
+    document.removeEventListener("visibilitychange", connect);
+  };
+}
