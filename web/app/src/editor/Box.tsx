@@ -1,6 +1,6 @@
 import { Handle, Position, useConnection, useUpdateNodeInternals, type Node, type NodeProps } from "@xyflow/react";
 import { CircleAlert } from "lucide-react";
-import { useEffect, type CSSProperties } from "react";
+import { useEffect, useRef, type CSSProperties } from "react";
 
 import { capital, compact } from "../ui/text";
 import { own, type Ports, type Transform } from "./api";
@@ -41,7 +41,12 @@ export function Box({ id, data: { transform, ports, heat } }: NodeProps<BoxNode>
   });
   const measureAgain = useUpdateNodeInternals();
   const shape = JSON.stringify(ports);
-  useEffect(() => measureAgain(id), [id, shape, measureAgain]);
+  // At first all boxes are measured together, which fitting them into sight relies on.
+  const measured = useRef(shape);
+  useEffect(() => {
+    if (measured.current !== shape) measureAgain(id);
+    measured.current = shape;
+  }, [id, shape, measureAgain]);
 
   const lifecycle = status?.lifecycle ?? "created";
   const trouble = status?.error ?? (fault && [fault.field, fault.message].filter(Boolean).join(": "));

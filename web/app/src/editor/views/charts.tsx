@@ -20,7 +20,7 @@ const axis = (palette: Palette, formatter: (value: never) => string = (value: nu
   splitLine: { lineStyle: { color: palette.line } },
 });
 
-const margins = { left: 16, right: 20, top: 12, bottom: 8 };
+const margins = { left: 16, right: 20, top: 12, bottom: 12, outerBoundsMode: "same" };
 
 /** ECharts reads {a|b} in a label as a style. */
 const literal = (text: string) => text.replaceAll("{", "{\u200b");
