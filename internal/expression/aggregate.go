@@ -69,3 +69,6 @@ func parses(source string) bool {
 	_, err := parser.Parse(source)
 	return err == nil
 }
+
+// Aggregates names the functions of an Aggregate.
+func Aggregates() []string { return slices.Clone(aggregates) }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -43,6 +44,11 @@ type recordScope struct {
 // OverRecords compiles an expression in which a name is a field, $env is all fields,
 // and $time is the event time in Unix milliseconds.
 func OverRecords(source string) (*Formula, error) { return WithDraws(source, nil) }
+
+// Draws returns the functions that generated records have beyond the others.
+func Draws(random *rand.Rand) map[string]func() float64 {
+	return map[string]func() float64{"random": random.Float64, "normal": random.NormFloat64}
+}
 
 // WithDraws is OverRecords with more functions, each of which draws a number.
 func WithDraws(source string, draws map[string]func() float64) (*Formula, error) {
@@ -179,9 +185,14 @@ func (p *fieldPatcher) Visit(node *ast.Node) {
 	}
 }
 
+// Functions names those that any Formula may call.
+func Functions() []string {
+	known := slices.Concat(slices.Sorted(maps.Keys(functions)), builtin.Names)
+	return slices.DeleteFunc(known, func(name string) bool { return slices.Contains(disabled, name) })
+}
+
 func (p *fieldPatcher) checkFunction(name *ast.IdentifierNode) {
-	known := slices.Concat(slices.Sorted(maps.Keys(functions)), slices.Sorted(maps.Keys(p.draws)), builtin.Names)
-	known = slices.DeleteFunc(known, func(name string) bool { return slices.Contains(disabled, name) })
+	known := slices.Concat(Functions(), slices.Sorted(maps.Keys(p.draws)))
 	if !slices.Contains(known, name.Value) && p.err == nil {
 		cause := fmt.Sprintf("unknown function %q", name.Value)
 		if near := spell.Nearest(name.Value, known); near != "" {

@@ -11,7 +11,7 @@
 //	path:"or-url"    the same, unless it begins with a scheme such as s3://
 //	secret:"true"    a string that is kept out of logs and job graphs
 //	secret:"in-url"  the same, unless it is a URL without user and query
-//	syntax:"..."     what an editor should check the text as: expression or aggregate
+//	syntax:"..."     what an editor should check the text as: expression, aggregate or generator
 //
 // A field may be a string, bool, number, time.Duration or
 // encoding.TextUnmarshaler; a slice, string-keyed map, struct or pointer to a

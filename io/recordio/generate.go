@@ -33,7 +33,7 @@ type GenerateConfig struct {
 	// Name identifies the source in positions and snapshots; "" means "generator".
 	Name string
 
-	Fields map[string]string `json:"fields" required:"true" syntax:"expression" doc:"Each field with its expression, such as speed: 50 + 10 * normal(). It can use the index i, the seconds t since the first record, $time, random() from 0 to 1, normal(), and the other fields."`
+	Fields map[string]string `json:"fields" required:"true" syntax:"generator" doc:"Each field with its expression, such as speed: 50 + 10 * normal(). It can use the index i, the seconds t since the first record, $time, random() from 0 to 1, normal(), and the other fields."`
 	Rate   float64           `json:"rate" default:"10" min:"0.001" max:"10000000" doc:"The records in a second of event time."`
 	Count  int               `json:"count" min:"0" doc:"The number of records, after which the source ends; 0 means no end. With one, they come at once and are the same in every run."`
 	Pace   bool              `json:"pace" doc:"Whether records with a count wait for the clock too, as those without one do."`

@@ -40,8 +40,7 @@ func newMaker(c GenerateConfig) (*maker, error) {
 		return nil, settings.Errorf("fields", "name at least one, such as n: i")
 	}
 	m := &maker{rate: c.Rate, scope: map[string]any{}}
-	random := rand.New(&m.random)
-	draws := map[string]func() float64{"random": random.Float64, "normal": random.NormFloat64}
+	draws := expression.Draws(rand.New(&m.random))
 	names := slices.Sorted(maps.Keys(c.Fields))
 	for _, name := range names {
 		formula, err := expression.WithDraws(c.Fields[name], draws)

@@ -96,7 +96,7 @@ test("a pipeline is built by dragging, run, edited and exported", async ({ page,
     await dialog.getByLabel("Folder").fill("shipped");
     await dialog.getByRole("button", { name: "Export" }).click();
     await expect(dialog.getByRole("list", { name: "Files" })).toContainText("go.mod");
-    expect(readFileSync(join(folder, "shipped", "main.go"), "utf8")).toMatch(/n < 5 \? \\?"low/);
+    expect(readFileSync(join(folder, "shipped", "pipeline.go"), "utf8")).toMatch(/n < 5 \? \\?"low/);
     expect(existsSync(join(folder, "out.jsonl"))).toBe(false);
   });
 });

@@ -15,7 +15,7 @@ export interface Server {
 interface Fixtures {
   /** Writes a file in the test's folder, and returns its path. */
   save: (name: string, text: string) => string;
-  /** Runs a command line there until the test ends, and waits for its dashboard. */
+  /** Runs a command line there until the test ends, and waits for its page. */
   start: (args: string[], env?: Record<string, string>) => Promise<Server>;
 }
 
@@ -52,7 +52,7 @@ export const test = base.extend<Fixtures>({
       return new Promise((found, failed) => {
         let log = "";
         child.stderr.on("data", (text) => {
-          const url = /dashboard: (\S+)\n/.exec((log += String(text)))?.[1];
+          const url = /(?:dashboard|editor): (\S+)\n/.exec((log += String(text)))?.[1];
           if (url) found({ url, stop });
         });
         ended.then(() => failed(new Error(log)), failed);

@@ -2,6 +2,7 @@ package editor
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -30,10 +31,16 @@ type transformType struct {
 type catalog struct {
 	Transforms []transformType     `json:"transforms"`
 	Choices    map[string][]choice `json:"choices"`
+	Functions  map[string][]string `json:"functions"`
 }
 
 func (s *Session) catalog() (catalog, error) {
 	all, chosen := catalog{Choices: map[string][]choice{}}, map[string]reflect.Type{}
+	all.Functions = map[string][]string{
+		"expression": expression.Functions(),
+		"aggregate":  expression.Aggregates(),
+		"generator":  slices.Concat(expression.Functions(), slices.Sorted(maps.Keys(draws))),
+	}
 	describe := func(c settings.Choice) choice { return choice{c.Name, c.Summary, settings.Forms(c.Type(), chosen)} }
 	for _, c := range settings.Choices(reflect.TypeFor[settings.Transform]()) {
 		defaults, err := settings.Lookup[settings.Transform]("type", c.Name)
@@ -60,6 +67,9 @@ func (s *Session) catalog() (catalog, error) {
 	return all, nil
 }
 
+// draws are compiled here, and never called.
+var draws = expression.Draws(nil)
+
 type question struct{ Syntax, Text string }
 
 type verdict struct {
@@ -79,8 +89,10 @@ func check(q question) (verdict, error) {
 		_, err = expression.OverRecords(text)
 	case "aggregate":
 		_, err = expression.ParseAggregate(text)
+	case "generator":
+		_, err = expression.WithDraws(text, draws)
 	default:
-		return verdict{}, fmt.Errorf("the syntax %.40q is not expression or aggregate", q.Syntax)
+		return verdict{}, fmt.Errorf("the syntax %.40q is not expression, aggregate or generator", q.Syntax)
 	}
 	if err == nil {
 		return verdict{}, nil

@@ -306,6 +306,8 @@ func TestCatalogAndCheck(t *testing.T) {
 		`"inputs":2,"takes":["records"],"outputs":[{"name":"","flow":"records"},{"name":"late","flow":"records"}]`)
 	c.call("POST check", `{"syntax":"expression","text":"heat > ${LIMIT}"}`, 200, "{}")
 	c.call("POST check", `{"syntax":"expression","text":"1 + sqr(x)"}`, 200, `did you mean \"sqrt\"?","column":5`)
+	c.call("POST check", `{"syntax":"generator","text":"i + normal()"}`, 200, "{}")
+	c.call("GET catalog", "", 200, `"aggregate":["count",`, `"normal","random"]`)
 	c.call("POST check", `{"syntax":"aggregate","text":"mean(a + * b)"}`, 200, `"column":10`)
 }
 

@@ -94,7 +94,7 @@ export function Box({ id, data: { transform, ports, heat } }: NodeProps<BoxNode>
       <div className="box-foot">
         <span className="lifecycle">{capital(lifecycle)}</span>
         {status?.rejected ? <span className="warn">{compact(status.rejected)} rej.</span> : rates && !heat && <Sparkline values={rates} />}
-        {rates && status && <b>{lifecycle === "completed" && !heat ? compact(status.recordsOut || status.recordsIn) : measure.show(measure.of(status))}</b>}
+        {rates && status && lifecycle !== "created" && <b>{lifecycle === "completed" && !heat ? compact(status.recordsIn || status.recordsOut) : measure.show(measure.of(status))}</b>}
       </div>
     </div>
   );

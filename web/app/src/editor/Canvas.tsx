@@ -20,7 +20,7 @@ function Line(props: EdgeProps) {
 
 const nodeTypes = { box: Box };
 const edgeTypes = { line: Line };
-const fitting = { maxZoom: 1, padding: 0.1 };
+const fitting = { maxZoom: 1, padding: { x: "20px", y: "56px" } } as const;
 const deleteKeys = ["Delete", "Backspace"];
 const snapGrid: [number, number] = [grid, grid];
 

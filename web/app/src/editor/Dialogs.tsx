@@ -2,10 +2,9 @@ import { FilePlus, FileText } from "lucide-react";
 import { useEffect, useRef, useState, type ReactNode, type SubmitEvent } from "react";
 
 import { Dialog } from "../ui/Dialog";
-import { call, type Files } from "./api";
-import { open, saveAs } from "./commands";
+import type { Files } from "./api";
+import { exportTo, open, saveAs } from "./commands";
 import { keys } from "./keys";
-import { inTurn } from "./session";
 import { messageOf, store, update, useStore, type Question } from "./store";
 import { useAnswer } from "./useAnswer";
 import { Examples } from "./Welcome";
@@ -140,7 +139,7 @@ function SaveAs() {
 }
 
 function Export() {
-  const [done, setDone] = useState<{ folder: string; files: string[] }>();
+  const [done, setDone] = useState<Awaited<ReturnType<typeof exportTo>>>();
   return (
     <Dialog title={done ? "Exported" : "Export to Beam"} onClose={close}>
       {done ? (
@@ -162,7 +161,7 @@ function Export() {
           </footer>
         </form>
       ) : (
-        <Naming label="Folder" initial={`${stem()}-beam`} verb="Export" onSubmit={async (folder) => setDone(await inTurn(() => call("POST", "export", { folder })))}>
+        <Naming label="Folder" initial={`${stem()}-beam`} verb="Export" onSubmit={async (folder) => setDone(await exportTo(folder))}>
           Writes the planned pipeline as a Go module of its own, which runs on the direct runner, Flink or Spark. There every sink writes for real.
         </Naming>
       )}

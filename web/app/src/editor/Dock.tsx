@@ -117,7 +117,7 @@ function Planned() {
   const { data, error } = useAnswer<Plan>("plan", 2000);
   const running = useStore((s) => s.state.running);
   const select = (names: string[]) => update({ selected: store.graph.transforms.filter(({ name }) => names.includes(name)).map(({ id }) => id) });
-  if (!data) return <p className="note blank">{error}</p>;
+  if (!data) return <p className="note blank">{error && `There is no plan yet.\n${error}`}</p>;
   return (
     <div className="scroll plan">
       <p className="note">

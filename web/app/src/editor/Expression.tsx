@@ -73,7 +73,7 @@ export function Expression({ label, syntax, value, hint, onCommit }: Props) {
     const word = context.matchBefore(/[$\p{L}_][\p{L}\w]*/u);
     if (!word && !context.explicit) return null;
     const fields = known.map((name) => ({ label: name, detail: "field", boost: 1, apply: /^[\p{L}_][\p{L}\w]*$/u.test(name) ? name : `$env[${JSON.stringify(name)}]` }));
-    const functions = (store.catalog.functions?.[syntax] ?? []).map((name) => ({ label: name, detail: "function" }));
+    const functions = store.catalog.functions[syntax].map((name) => ({ label: name, detail: "function" }));
     return { from: word?.from ?? context.pos, options: [...fields, ...functions] };
   });
 
@@ -88,7 +88,7 @@ export function Expression({ label, syntax, value, hint, onCommit }: Props) {
         keymap.of([{ key: "Tab", run: acceptCompletion }, { key: "Enter", run: handled((v) => commit(v)) }, { key: "Escape", run: handled((v) => replace(v)) }, ...standardKeymap, ...historyKeymap]),
         colors,
         underlining.of([]),
-        placeholder(hint ?? syntax),
+        placeholder(hint ?? (syntax === "aggregate" ? "such as mean(x)" : "expression")),
         EditorView.lineWrapping,
         EditorView.contentAttributes.of({ "aria-label": label, "aria-describedby": message }),
         EditorView.domEventHandlers({ blur: (_, v) => commit(v) }),

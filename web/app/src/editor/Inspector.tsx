@@ -1,14 +1,14 @@
 import { CircleAlert, Pause, Play, ShieldCheck, StepForward, Trash2, Zap } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 
-import { capital, count } from "../ui/text";
+import { capital } from "../ui/text";
 import { query, type Config, type Fault, type Recent, type Transform } from "./api";
 import { arm } from "./commands";
 import { Entry } from "./Entry";
 import { KnownFields } from "./Expression";
 import { change, find, obstacle, outletOf, plug, reference, remove, rename } from "./graph";
 import { control, edit, tellRefusal, tryEdit } from "./session";
-import { Complaints, Settings } from "./Settings";
+import { Complaints, Settings, type Complaint } from "./Settings";
 import { nameOf, portsOf, sentence, typeOf, update, useStatus, useStore } from "./store";
 import { TypeIcon } from "./TypeIcon";
 import { useAnswer } from "./useAnswer";
@@ -33,7 +33,7 @@ function JobPanel() {
           <span className="label">Name</span>
           <Entry id="name" value={graph.name} onCommit={(name) => edit((last) => ({ ...last, name }))} />
         </label>
-        <p className="help">{count(graph.transforms.length, "transform")}. Select one to change its settings, also while the pipeline runs.</p>
+        <p className="help">Select a transform to change its settings, also while the pipeline runs.</p>
       </section>
       {faults.length > 0 && (
         <section>
@@ -65,6 +65,13 @@ interface Draft {
   faults?: Fault[];
 }
 
+/** The server blames a missing setting on what should hold it. The form has a place for the setting itself. */
+function complaintOf({ field, message }: Fault): Complaint {
+  const path = field.split(/[.[\]]+/).filter(Boolean);
+  const missing = /^the setting "(\w+)" is missing/.exec(message)?.[1];
+  return missing ? { path: [...path, missing], message: "this is needed" } : { path, message };
+}
+
 function TransformPanel({ transform }: { transform: Transform }) {
   const { id } = transform;
   const type = typeOf(transform.type);
@@ -86,7 +93,7 @@ function TransformPanel({ transform }: { transform: Transform }) {
     setDraft((last) => (last?.config !== config ? last : faults.length > 0 ? { ...last, faults } : undefined));
   };
   const faults = draft?.faults ?? standing.filter((fault) => fault.id === id);
-  const complaints = faults.map((f) => (f.id === id ? { path: f.field.split(/[.[\]]+/).filter(Boolean), message: f.message } : { path: [nameOf(f.id)], message: f.message }));
+  const complaints = faults.map((f) => (f.id === id ? complaintOf(f) : { path: [nameOf(f.id)], message: f.message }));
   const wiring = complaints.filter(({ path }) => path[0] === "input");
   const general = complaints.filter(({ path }) => path[0] !== "input" && !type?.fields.some(({ name }) => name === path[0]));
 
@@ -142,14 +149,15 @@ function Lifecycle({ transform }: { transform: Transform }) {
   const status = useStatus(id);
   const lifecycle = status?.lifecycle ?? "created";
   const holding = lifecycle === "holding";
+  const halted = holding || lifecycle === "failed";
   return (
     <>
       <div className="controls" data-lifecycle={lifecycle}>
         <span className="lifecycle" role="status" aria-label="Lifecycle">
           {capital(lifecycle)}
         </span>
-        <button disabled={!holding && lifecycle !== "running"} onClick={() => control(holding ? "resume" : "hold", id)}>
-          {holding ? <Play /> : <Pause />} {holding ? "Resume" : "Hold"}
+        <button disabled={!halted && lifecycle !== "running"} onClick={() => control(halted ? "resume" : "hold", id)}>
+          {halted ? <Play /> : <Pause />} {holding ? "Resume" : halted ? "Retry" : "Hold"}
         </button>
         <button disabled={!holding} title="Take one record" onClick={() => control("step", id)}>
           <StepForward /> Step

@@ -44,7 +44,7 @@ export function Palette() {
     const place = freePlace(store.graph, wish);
     insert(chosen, place, from && { from, output: "" });
     const [near, far] = [flow.flowToScreenPosition(place), flow.flowToScreenPosition({ x: place.x + box.width, y: place.y + box.height })];
-    if (near.x < sight.left || near.y < sight.top || far.x > sight.right || far.y > sight.bottom) void flow.fitView({ maxZoom: flow.getZoom() });
+    if (near.x < sight.left || near.y < sight.top || far.x > sight.right || far.y > sight.bottom) void flow.fitView({ maxZoom: flow.getZoom(), padding: "20px" });
   };
   const onKeyDown = (event: KeyboardEvent) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
@@ -92,6 +92,7 @@ export function Palette() {
                 aria-disabled={!!member.forbidden}
                 draggable={!member.forbidden}
                 onDragStart={(event) => event.dataTransfer.setData(dragged, member.name)}
+                onDragEnd={() => type("")}
                 onMouseMove={() => setActive(shown.indexOf(member))}
                 onClick={() => append(member)}
               >

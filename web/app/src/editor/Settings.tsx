@@ -32,9 +32,9 @@ const alwaysShown = 4;
 const choicesOf = (form: Form) => own(store.catalog.choices, form.choices ?? "") ?? [];
 const asChoice = (value: unknown) => (typeof value === "string" ? { type: value } : asConfig(value));
 
-function partsOf(form: Form, value: unknown): Field[] {
+function partsOf(form: Field, value: unknown): Field[] {
   if (form.kind === "choice") return choicesOf(form).find(({ name }) => name === asChoice(value).type)?.fields ?? [];
-  return form.kind === "group" && value !== undefined ? (form.fields ?? []) : [];
+  return form.kind === "group" && (value !== undefined || form.required) ? (form.fields ?? []) : [];
 }
 
 function withKey(config: Config, key: string, value: unknown): Config {
@@ -53,7 +53,9 @@ interface SettingsProps {
 export function Settings({ fields, within = "", config, complaints, onChange }: SettingsProps) {
   const [unfolded, setUnfolded] = useState(false);
   const about = (name: string) => complaints.filter(({ path }) => path[0] === name).map((c) => ({ ...c, path: c.path.slice(1) }));
-  const folded = unfolded || fields.length <= alwaysShown + 1 ? [] : fields.slice(alwaysShown).filter((f) => !f.required && own(config, f.name) === undefined && about(f.name).length === 0);
+  // A source's format decides what it can be wired to.
+  const minor = (f: Field) => !f.required && f.name !== "format" && own(config, f.name) === undefined && about(f.name).length === 0;
+  const folded = unfolded || fields.length <= alwaysShown + 1 ? [] : fields.filter((f, i) => (i >= alwaysShown || f.kind === "group") && minor(f));
   const strangers = Object.keys(config).filter((key) => !fields.some(({ name }) => name === key));
   return (
     <div className="settings">
@@ -64,7 +66,7 @@ export function Settings({ fields, within = "", config, complaints, onChange }: 
         return (
           <div key={field.name} className={`setting is-${field.kind}`}>
             <span className="label">
-              {capital(field.name.replaceAll("_", " "))}
+              {titleOf(field.name)}
               <small>{[field.required && "required", range(field)].filter(Boolean).join(", ")}</small>
             </span>
             <Control form={field} label={`${within} ${field.name}`.trim()} value={value} complaints={inner} onChange={(next) => onChange(withKey(config, field.name, next))} />
@@ -95,6 +97,8 @@ export function Complaints({ complaints }: { complaints: Complaint[] }) {
     </p>
   ));
 }
+
+const titleOf = (name: string) => capital(name.replaceAll("_", " ").replace(/\b(tls|sasl|url|ca|id|sql)\b/g, (letters) => letters.toUpperCase()));
 
 const range = ({ min, max }: Form) => (min && max ? `${min} to ${max}` : min ? `${min} or more` : max ? `up to ${max}` : "");
 

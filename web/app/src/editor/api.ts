@@ -52,7 +52,7 @@ export interface Document {
   faults: Fault[];
 }
 
-export type Syntax = "expression" | "aggregate";
+export type Syntax = "expression" | "aggregate" | "generator";
 
 export interface Form {
   kind: "text" | "boolean" | "integer" | "number" | "duration" | "path" | "list" | "map" | "group" | "choice";
@@ -88,7 +88,7 @@ export interface Type extends Choice {
 export interface Catalog {
   transforms: Type[];
   choices: Record<string, Choice[]>;
-  functions?: Partial<Record<Syntax, string[]>>;
+  functions: Record<Syntax, string[]>;
 }
 
 export type Action = "start" | "stop" | "hold" | "resume" | "step" | "arm" | "disarm";

@@ -57,3 +57,13 @@ export function save() {
   if (store.document.file) saveAs(store.document.file).catch(fail);
   else update({ dialog: "save" });
 }
+
+/** Resolves to nothing if the user would rather keep the files that are there. */
+export async function exportTo(folder: string, overwrite = false): Promise<{ folder: string; files: string[] } | undefined> {
+  try {
+    return await inTurn(() => call("POST", "export", { folder, overwrite }));
+  } catch (error) {
+    if (!refused(error, "changed-on-disk")) throw error;
+    return (await ask({ title: "Replace the module?", text: `${error.message}.`, answers: ["Overwrite"] })) ? exportTo(folder, true) : undefined;
+  }
+}

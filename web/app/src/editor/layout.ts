@@ -6,7 +6,7 @@ import { portsOf } from "./store";
 
 /** As in the style sheet. */
 export const box = { width: 190, height: 110, row: 22 };
-export const gap = { x: 50, y: 30 };
+export const gap = { x: 40, y: 30 };
 export const grid = 10;
 
 const heightOf = (t: Transform) => box.height + box.row * Math.max(0, portsOf(t).outputs.length - 1);
@@ -18,12 +18,13 @@ export function tidy(graph: Graph): Graph {
   const layers = new dagre.graphlib.Graph();
   layers.setGraph({ rankdir: "LR", ranksep: gap.x, nodesep: gap.y });
   const key = (t: Transform) => String(graph.transforms.indexOf(t));
-  for (const t of graph.transforms) layers.setNode(key(t), { width: box.width, height: heightOf(t) });
+  // Further outputs hang below the centered part, so that wires along a chain are straight.
+  for (const t of graph.transforms) layers.setNode(key(t), { width: box.width, height: 2 * heightOf(t) - box.height });
   for (const { from, to } of wiresOf(graph)) layers.setEdge(key(from), key(to), {});
   dagre.layout(layers);
   const corner = (t: Transform) => {
     const { x, y } = layers.node(key(t)) as Point;
-    return snap({ x: x - box.width / 2, y: y - heightOf(t) / 2 });
+    return snap({ x: x - box.width / 2, y: y - box.height / 2 });
   };
   return move(graph, new Map(graph.transforms.map((t) => [t.id, corner(t)])));
 }

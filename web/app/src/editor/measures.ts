@@ -8,8 +8,8 @@ function scaled(value: number, units: string[]): string {
 
 export const bytes = (value: number) => scaled(value, ["B", "kB", "MB", "GB"]);
 
-/** A source takes nothing in, and a sink gives nothing out. */
-export const throughput = (status: Status) => status.recordsOutPerSecond || status.recordsInPerSecond;
+/** What a transform takes in or, for a source, gives out. */
+export const throughput = (status: Status) => (status.recordsIn > 0 ? status.recordsInPerSecond : status.recordsOutPerSecond);
 
 export interface Measure {
   name: string;

@@ -2,7 +2,7 @@
 
 import { follow } from "../ui/follow";
 import { call, refused, root, type Action, type Catalog, type Document, type Fault, type Graph, type State } from "./api";
-import { same } from "./graph";
+import { find, same } from "./graph";
 import { placed } from "./layout";
 import { throughput } from "./measures";
 import { ask, fail, nameOf, sentence, store, tell, update } from "./store";
@@ -20,11 +20,13 @@ let ours: Graph | undefined;
 /** While an edit is in flight, the stream may bring its result before the answer does. */
 let held: Document[] | undefined;
 
+const draw = (graph: Graph) => update({ graph, selected: store.selected.filter((id) => find(graph, id)) });
+
 function show(document = store.document) {
   const foreign = !same(document.graph, ours);
   ours = document.graph;
   update({ document, ...(foreign && { past: [], future: [] }) });
-  update({ graph: pending.reduce((graph, change) => change(graph), placed(document.graph)) });
+  draw(pending.reduce((graph, change) => change(graph), placed(document.graph)));
 }
 
 export function receive(document: Document) {
@@ -59,9 +61,9 @@ export function inTurn<T>(task: () => Promise<T>): Promise<T> {
 }
 
 /** Resolves to nothing if the user would rather keep the state that the graph would cost. */
-async function put(graph: Graph, options: { restore?: boolean; force?: boolean } = {}): Promise<Document | undefined> {
+async function put(graph: Graph, force = false): Promise<Document | undefined> {
   try {
-    return (await call<{ document: Document }>("PUT", "graph", { graph, revision: store.document.revision, ...options })).document;
+    return (await call<{ document: Document }>("PUT", "graph", { graph, revision: store.document.revision, force })).document;
   } catch (error) {
     if (!refused(error, "loses-state")) throw error;
     const agreed = await ask({
@@ -70,7 +72,7 @@ async function put(graph: Graph, options: { restore?: boolean; force?: boolean }
       items: error.losses.map(({ id, message }) => ({ name: nameOf(id), text: sentence(message) })),
       answers: ["Apply anyway"],
     });
-    return agreed ? put(graph, { ...options, force: true }) : undefined;
+    return agreed ? put(graph, true) : undefined;
   }
 }
 
@@ -96,7 +98,7 @@ function adopt(document: Document, past: Graph[], future: Graph[]) {
 /** Shows an edit at once, and sends it. It resolves to the faults for which it was refused, if it was. */
 export function tryEdit(change: Change): Promise<Fault[]> {
   pending = [...pending, change];
-  update({ graph: change(store.graph) });
+  draw(change(store.graph));
   return exchange(async () => {
     try {
       const before = store.document.graph;
@@ -123,7 +125,7 @@ function travel(back: boolean) {
   void exchange(async () => {
     const { past, future, document: now } = store;
     const graph = (back ? past : future).at(-1);
-    const document = graph && (await put(graph, { restore: true }));
+    const document = graph && (await put(graph));
     if (!document) return;
     if (back) adopt(document, past.slice(0, -1), [...future, now.graph]);
     else adopt(document, [...past, now.graph], future.slice(0, -1));

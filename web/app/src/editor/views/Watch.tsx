@@ -75,7 +75,7 @@ export function Watch({ transform }: { transform: Transform }) {
     <>
       {drawn.fields.length > 1 && (
         <select aria-label="Field" value={drawn.fields.includes(wish.field) ? wish.field : ""} onChange={(event) => setWish({ ...wish, field: event.target.value })}>
-          <option value="">{drawn.field && !wish.field ? `Auto: ${drawn.field}` : "Any field"}</option>
+          <option value="">{drawn.field && !wish.field ? `Auto: ${drawn.field}` : drawn.type === "series" ? "All fields" : "Any field"}</option>
           {drawn.fields.map((field) => (
             <option key={field} value={field}>
               {field}
