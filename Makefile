@@ -90,6 +90,11 @@ bench-placement:
 bench-scaling:
 	go test -run NONE -bench Week ./optim/scaling
 
+# Takes about two minutes, most of it for the bound.
+.PHONY: bench-evacuation
+bench-evacuation:
+	go test ./optim/evacuation -run 'BruteForce|Survey' -survey 3 -bench Closure -benchtime 10x -timeout 30m
+
 # A module of its own, which go test ./... does not reach.
 example:
 	cd examples/own && go vet . && go run . run job.yaml

@@ -25,6 +25,7 @@ func init() {
 	register("GenerateTicks", "Counts 1, 2, 3 and so on, which advances a dynamic problem's time.", generateTicks{})
 	register("GenerateTraffic", "Simulates a morning's traffic in the problem named city, as matrix updates.", generateTraffic{})
 	register("GenerateFailures", "Simulates minutes in which a placement's nodes are halved at random, and recover.", generateFailures{})
+	register("GenerateSensors", "Simulates the smoke, heat and people sensors of the problem named airport during a fire, as records.", generateSensors{})
 	register("Optimize", "Keeps the front of a problem current while changes arrive.", optimize{})
 	register("WriteToKafka", "Sends each result to a Kafka topic, as jMetalSP's AlgorithmData, or each change or record.", writeToKafka{})
 	register("WriteToJson", "Writes each result or record as a line of JSON. The path - is standard output.", writeToJSON{})

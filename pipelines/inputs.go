@@ -5,6 +5,7 @@ import (
 	"github.com/driftfront/driftfront/operators"
 	"github.com/driftfront/driftfront/optim"
 	"github.com/driftfront/driftfront/optim/custom"
+	"github.com/driftfront/driftfront/optim/evacuation"
 	"github.com/driftfront/driftfront/transforms"
 )
 
@@ -27,6 +28,8 @@ func format(t transformType) string {
 		return records
 	case generateTicks:
 		return "counter"
+	case generateSensors:
+		return records
 	case generateTraffic:
 		return "matrix-updates"
 	}
@@ -43,6 +46,12 @@ func (t optimize) checkInput(in *node, p optim.Problem, o optim.Optimizer) error
 		}
 		if _, listens := in.transform.(listenOnHTTP); listens {
 			return settings.Errorf("mode", "%s needs an input that ends, which %s does not: use live", t.Mode, in.name)
+		}
+	}
+	if _, isBuilding := p.(*evacuation.Problem); isBuilding {
+		_, isKafka := in.transform.(readFromKafka)
+		if gives := format(in.transform); !isKafka && (gives == "matrix-updates" || gives == "route-events") {
+			return settings.Errorf("problem", "%s gives %s, which only a route takes: set its format to building-events", in.name, gives)
 		}
 	}
 	switch gives := format(in.transform); gives {

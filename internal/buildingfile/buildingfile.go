@@ -74,7 +74,7 @@ func parse(data []byte) (*yaml.Node, error) {
 		return nil, fmt.Errorf("the file is larger than the limit of %d MiB", maxBytes>>20)
 	}
 	var document, second yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(asYAML(data)))
+	decoder := yaml.NewDecoder(bytes.NewReader(asYAML(codeFence.ReplaceAll(data, nil))))
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return nil, errors.New("the file is empty")
 	} else if err != nil {
@@ -89,8 +89,7 @@ func parse(data []byte) (*yaml.Node, error) {
 	if root.Kind != yaml.MappingNode {
 		return nil, text.Errorf(root.Line, "expected a building in YAML or JSON, with the keys rooms, exits and passages")
 	}
-	asWritten(root)
-	return root, nil
+	return root, normalize(root)
 }
 
 // asYAML rewrites the escapes that JSON has and the YAML parser lacks: \/ and surrogate pairs.
@@ -107,18 +106,32 @@ func asYAML(data []byte) []byte {
 
 var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
-// asWritten puts keys in lower case, and keeps ${NAME} from being filled in as in a job file.
-func asWritten(n *yaml.Node) {
+// codeFence comes along when text is copied from a page.
+var codeFence = regexp.MustCompile("(?m)^```\\w*$")
+
+// normalize puts keys in lower case, and keeps ${NAME} from being filled in as in a job file.
+func normalize(n *yaml.Node) error {
 	for i, child := range n.Content {
 		if n.Kind == yaml.MappingNode && i%2 == 0 {
-			if child.Value = strings.ToLower(child.Value); child.Value == "oneway" {
+			child.Value = strings.ToLower(child.Value)
+			switch value := n.Content[i+1]; {
+			case child.Value == "oneway":
 				child.Value = "one_way"
+			case child.Value == "hazard" && value.Tag == "!!null": // or it would count as safe
+				return text.Errorf(child.Line, "hazard has no value: give one from 0 to 1, or unknown: true")
+			case child.Value == "occupants" && value.Tag == "!!null":
+				return text.Errorf(child.Line, "occupants has no value: give 0 for an empty room")
+			case child.Value == "occupants" && value.Tag == "!!float": // as pandas writes a whole number
+				value.Value = strings.TrimSuffix(value.Value, ".0")
 			}
 		} else if child.Kind == yaml.ScalarNode {
 			child.Value = settings.Text(child.Value).Value
 		}
-		asWritten(child)
+		if err := normalize(child); err != nil {
+			return err
+		}
 	}
+	return nil
 }
 
 // Format returns a building as YAML, with a line for each room, exit and passage.

@@ -41,6 +41,7 @@ func TestSpellingsGiveOneBuilding(t *testing.T) {
 	for name, content := range map[string]string{
 		"Windows":     "\ufeff" + strings.ReplaceAll(shop, "\n", "\r\n"),
 		"letter case": strings.NewReplacer("rooms", "Rooms", "from: Shop", "FROM: shop", "one_way", "oneWay").Replace(shop),
+		"from a page": "```yaml\n" + strings.Replace(shop, "20", "20.0", 1) + "```\n",
 		"JSON":        string(indented),
 	} {
 		if diff := cmp.Diff(want, read(t, content)); diff != "" {
@@ -86,6 +87,7 @@ func TestFaultsHaveTheirPlace(t *testing.T) {
 		{"occupants: 20", "ocupants: 2", `b.yaml:2: rooms[0]: unknown setting "ocupants"`},
 		{"occupants: 20", "hazard: 30", "b.yaml:2: rooms[0].hazard: 30 is not between 0 and 1"},
 		{"name: Street", `name: "a\eb"`, "b.yaml:5: exits[0].name: the name \"a\\x1bb\" has a line break or another control"},
+		{"occupants: 20", "hazard: null", "b.yaml: line 2: hazard has no value"},
 		{"rooms:", "version: 2\nrooms:", "has version 2"},
 		{"exits:", "---\nexits:", "line 4: a second document"},
 		{shop, "name,occupants\nShop,20\n", "expected a building in YAML or JSON"},

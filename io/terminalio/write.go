@@ -12,6 +12,7 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/driftfront/driftfront/internal/egress"
 	"github.com/driftfront/driftfront/internal/itinerary"
 	"github.com/driftfront/driftfront/internal/moves"
 	"github.com/driftfront/driftfront/internal/record"
@@ -69,6 +70,9 @@ func (t terminal) Write(_ context.Context, m sink.Message) error {
 	}
 	if plan, ok := moves.Of(*m.Result); ok {
 		lines = t.tellMoves(*m.Result, plan)
+	}
+	if details, ok := egress.Of(*m.Result); ok {
+		lines = t.tellEvacuation(*m.Result, details)
 	}
 	if t.Plot {
 		lines = append(lines, termplot.Front(*m.Result, nil, 60, 12)...)
@@ -129,6 +133,15 @@ func (t terminal) tellMoves(r schemas.Result, plan moves.Plan) (lines []string) 
 		lines = append(lines, termplot.Printable(line))
 	}
 	return lines
+}
+
+// tellEvacuation gives the recommended plan's figures, if they are new.
+func (t terminal) tellEvacuation(r schemas.Result, details egress.Details) []string {
+	now, before := [3]string{details.Summary(r.Objectives[r.Recommended])}, t.told[r.Key]
+	if t.told[r.Key] = now; now == before {
+		return nil
+	}
+	return []string{termplot.Printable(termplot.Head(r) + ": " + now[0])}
 }
 
 func (terminal) Close() error { return nil }

@@ -1,37 +1,23 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 	"text/tabwriter"
 	"unicode/utf8"
 
+	"github.com/driftfront/driftfront/internal/egress"
 	"github.com/driftfront/driftfront/internal/result"
 	"github.com/driftfront/driftfront/internal/termplot"
 	"github.com/driftfront/driftfront/schemas"
 )
 
-// printEvacuation shows plans with their risk, and the recommended one's signs. It
-// reports false for a result of another problem.
-func printEvacuation(w io.Writer, r schemas.Result) bool {
-	type rating struct{ Time, Exposure, RiskIndex float64 }
-	var details struct {
-		People      int
-		Notice      string
-		Plans       []rating
-		NearestExit *rating
-		Signs       []struct{ Room, Text string }
-	}
-	if r.Details["view"] != "evacuation" {
-		return false
-	} else if data, err := json.Marshal(r.Details); err != nil || json.Unmarshal(data, &details) != nil {
-		return false
-	}
+// printEvacuation shows plans with their risk, and the recommended one's signs.
+func printEvacuation(w io.Writer, r schemas.Result, details egress.Details) {
 	fmt.Fprintf(w, "%s for %s, found in %.2f s\n\n", termplot.Count(len(r.Objectives), "plan"), termplot.Count(details.People, "occupant"), r.SearchSeconds)
 	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', tabwriter.AlignRight)
-	row := func(plan rating, remark string) {
+	row := func(plan egress.Rating, remark string) {
 		fmt.Fprintf(table, "%.0f s\t%.1f\t%.2f\t%s\n", plan.Time, plan.Exposure, plan.RiskIndex, remark)
 	}
 	fmt.Fprintln(table, "time\texposure\trisk index\t")
@@ -57,5 +43,4 @@ func printEvacuation(w io.Writer, r schemas.Result) bool {
 		lines = append(lines, fmt.Sprintf("  %-*s  %s", width, sign.Room, sign.Text))
 	}
 	printLines(w, append(lines, "", details.Notice)...)
-	return true
 }

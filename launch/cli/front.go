@@ -7,6 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/driftfront/driftfront/internal/egress"
 	"github.com/driftfront/driftfront/internal/itinerary"
 	"github.com/driftfront/driftfront/internal/moves"
 	"github.com/driftfront/driftfront/internal/result"
@@ -23,7 +24,8 @@ func printFront(w io.Writer, r schemas.Result) {
 		printTrip(w, r, it)
 		return
 	}
-	if printEvacuation(w, r) {
+	if details, ok := egress.Of(r); ok {
+		printEvacuation(w, r, details)
 		return
 	}
 	fmt.Fprintf(w, "%s in %.2f s, from %s\n\n", termplot.Count(len(r.Objectives), "point"), r.SearchSeconds, termplot.Count(r.Evaluations, "evaluation"))

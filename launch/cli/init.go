@@ -14,6 +14,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftfront/driftfront/internal/airport"
+	"github.com/driftfront/driftfront/internal/buildingfile"
 	"github.com/driftfront/driftfront/internal/city"
 	"github.com/driftfront/driftfront/internal/spell"
 	"github.com/driftfront/driftfront/internal/testbed"
@@ -95,6 +97,12 @@ func sampleData(job []byte) map[string][]byte {
 	}
 	if bytes.Contains(job, []byte("tasks.csv")) {
 		files["nodes.csv"], files["tasks.csv"] = testbed.Tables(1)
+	}
+	if bytes.Contains(job, []byte("building.yaml")) {
+		files["building.yaml"], _ = buildingfile.Format(airport.New(8, 1)) // its numbers are finite
+	}
+	if bytes.Contains(job, []byte("servers.yaml")) {
+		files["servers.yaml"] = []byte(jobs.Servers)
 	}
 	if bytes.Contains(job, []byte("path: traffic/")) {
 		files[filepath.Join("traffic", ".keep")] = nil

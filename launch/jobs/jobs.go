@@ -12,3 +12,8 @@ var Files embed.FS
 //
 //go:embed stops.csv
 var Stops string
+
+// Servers is the nodes and tasks of the example evacuation-servers.
+//
+//go:embed data/servers.yaml
+var Servers string

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/driftfront/driftfront/internal/spell"
 )
 
@@ -123,7 +125,7 @@ type names struct {
 	index map[string]int
 }
 
-func folded(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+func folded(name string) string { return strings.ToLower(norm.NFC.String(strings.TrimSpace(name))) }
 
 func (n *names) add(name string) error {
 	key := folded(name)

@@ -1,6 +1,9 @@
 package evacuation
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // expansion is the building copied for each layer of time, so that a flow in it is an
 // evacuation (Ford and Fulkerson). Someone in a room at second t is in the layer of
@@ -20,7 +23,6 @@ type expansion struct {
 
 	seen  []int32 // the number of the last search that reached each node, or dead
 	visit int32
-	via   []int32 // the arc by which it did
 }
 
 type arc struct {
@@ -49,7 +51,7 @@ func expand(n *network, horizon, layers int) *expansion {
 	width := horizon/layers + 1
 	x := &expansion{network: n, layers: horizon/width + 1}
 	nodes := x.layers * (n.rooms + 1)
-	x.start, x.supply, x.seen, x.via = make([]int32, nodes+1), make([]int32, nodes), make([]int32, nodes), make([]int32, nodes)
+	x.start, x.supply, x.seen = make([]int32, nodes+1), make([]int32, nodes), make([]int32, nodes)
 	for room, people := range n.occupants {
 		if people > 0 && n.distance[room] <= horizon {
 			x.supply[x.node(room, n.distance[room]/width)] = int32(people)
@@ -65,8 +67,7 @@ func expand(n *network, horizon, layers int) *expansion {
 	}
 	x.arcs = make([]arc, x.start[nodes])
 	x.moves = make([]move, 0, len(x.arcs)/2)
-	next := x.via
-	copy(next, x.start)
+	next := slices.Clone(x.start)
 	x.eachArc(horizon, width, func(from, to int32, capacity int, cost int64, way, layer int) {
 		forward, reverse := next[from], next[to]
 		next[from], next[to] = forward+1, reverse+1

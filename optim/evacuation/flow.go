@@ -1,8 +1,8 @@
 package evacuation
 
-// flow fills an expansion a path at a time.
+// flow fills an expansion a little at a time.
 type flow interface {
-	// augment looks for one path. It returns the number of nodes it has looked at,
+	// augment looks for more paths. It returns the number of nodes it has looked at,
 	// or 0 once the flow is complete.
 	augment() int
 	plan() plan
@@ -12,15 +12,16 @@ type flow interface {
 // and so on: Minieka's earliest-arrival flow, which also ends soonest.
 type quickest struct {
 	*expansion
-	layer int
-	queue []int32
+	layer      int
+	queue, met []int32
+	steps      []int32 // from each node to the exit
 	// Anyone who is still at home can wait there until any layer. home is that node
 	// for each room, so that a search need not walk back to it.
 	home []int32
 }
 
 func newQuickest(x *expansion) *quickest {
-	q := &quickest{expansion: x, home: make([]int32, x.rooms+1)}
+	q := &quickest{expansion: x, steps: make([]int32, len(x.seen)), home: make([]int32, x.rooms+1)}
 	for room := range q.home {
 		q.home[room] = int32(room)
 	}
@@ -32,52 +33,66 @@ func newQuickest(x *expansion) *quickest {
 	return q
 }
 
-// augment searches backwards from the exits, breadth first.
+// augment is a phase of Dinic's method, with the search going backwards from the exits
+// until a little beyond the first people that it meets.
 func (q *quickest) augment() int {
 	if q.left == 0 || q.layer == q.layers {
 		return 0
 	}
 	exit, stride := q.node(q.rooms, q.layer), int32(q.rooms+1)
 	q.visit++
-	q.seen[exit], q.queue = q.visit, append(q.queue[:0], exit)
-	for i := 0; i < len(q.queue); i++ {
+	q.seen[exit], q.steps[exit], q.queue, q.met = q.visit, 0, append(q.queue[:0], exit), q.met[:0]
+	i := 0
+	for end := len(q.seen); i < min(end, len(q.queue)); i++ {
 		v := q.queue[i]
 		for _, back := range q.arcs[q.start[v]:q.start[v+1]] {
 			if q.seen[back.to] >= q.visit || q.arcs[back.reverse].free == 0 {
 				continue
 			}
-			q.seen[back.to], q.via[back.to], q.queue = q.visit, back.reverse, append(q.queue, back.to)
-			if home := q.home[back.to%stride]; q.supply[home] > 0 {
-				q.lead(home, back.to, exit)
-				return i + 1
+			q.seen[back.to], q.steps[back.to], q.queue = q.visit, q.steps[v]+1, append(q.queue, back.to)
+			if q.supply[q.home[back.to%stride]] > 0 {
+				q.met, end = append(q.met, back.to), min(end, i+i/2)
 			}
 		}
 	}
-	for _, v := range q.queue {
-		q.seen[v] = dead
+	if len(q.met) == 0 {
+		for _, v := range q.queue {
+			q.seen[v] = dead
+		}
+		q.layer++
 	}
-	q.layer++
-	return len(q.queue)
+	for _, first := range q.met {
+		home := q.home[first%stride]
+		people := q.push(first, q.supply[home])
+		for v := home; people > 0 && v != first; v += stride { // they wait there
+			a := q.start[v]
+			for q.arcs[a].to != v+stride {
+				a++
+			}
+			q.send(a, people)
+		}
+		q.supply[home] -= people
+		q.left -= int(people)
+	}
+	return i + len(q.met)
 }
 
-// lead has people wait from home until the node first, and then take the path found.
-func (q *quickest) lead(home, first, exit int32) {
-	people := q.supply[home]
-	for v := first; v != exit; v = q.arcs[q.via[v]].to {
-		people = min(people, q.arcs[q.via[v]].free)
+// push sends up to so many people from a node along the shortest paths, and returns how many.
+func (q *quickest) push(v, people int32) (sent int32) {
+	if q.steps[v] == 0 {
+		return people
 	}
-	for v := first; v != exit; v = q.arcs[q.via[v]].to {
-		q.send(q.via[v], people)
-	}
-	for v, stride := home, int32(q.rooms+1); v != first; v += stride {
-		a := q.start[v]
-		for q.arcs[a].to != v+stride {
-			a++
+	for a := q.start[v]; a < q.start[v+1] && sent < people; a++ {
+		if next := &q.arcs[a]; next.free > 0 && q.seen[next.to] == q.visit && q.steps[next.to] == q.steps[v]-1 {
+			more := q.push(next.to, min(people-sent, next.free))
+			q.send(a, more)
+			sent += more
 		}
-		q.send(a, people)
 	}
-	q.supply[home] -= people
-	q.left -= int(people)
+	if sent < people {
+		q.steps[v] = none // blocked for this phase
+	}
+	return sent
 }
 
 // cheapest gets people out by the horizon with the least exposure, and then the least
@@ -88,11 +103,12 @@ type cheapest struct {
 	potential, cost []int64
 	queue           heap
 	level, settled  []int32
+	via             []int32 // the arc by which the search reached each node
 }
 
 func newCheapest(x *expansion) *cheapest {
 	// The farthest go first, since they have the least choice of when.
-	return &cheapest{expansion: x, source: int32(len(x.supply) - 1), potential: make([]int64, len(x.supply)), cost: make([]int64, len(x.supply))}
+	return &cheapest{expansion: x, source: int32(len(x.supply) - 1), potential: make([]int64, len(x.supply)), cost: make([]int64, len(x.supply)), via: make([]int32, len(x.supply))}
 }
 
 func (c *cheapest) augment() int {

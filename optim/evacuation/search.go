@@ -29,7 +29,8 @@ type Search struct {
 	random  *rand.Rand
 	archive archive
 	// stray is the last plan that the local search tried, good or not.
-	stray plan
+	stray     plan
+	preferred optim.ReferencePoints
 
 	tasks       int // begun since the last change
 	task        *task
@@ -161,8 +162,17 @@ func (s *Search) Seed(solutions [][]float64) error {
 	return nil
 }
 
-// Front implements optim.Optimizer. It recommends the best compromise among the plans
-// whose risk index is below 1, or among all if there is none.
+// Prefer implements optim.Interactive. It changes which plan is recommended, and not the search.
+func (s *Search) Prefer(points optim.ReferencePoints) error {
+	if _, err := points.Split(len(s.problem.Objectives())); err != nil {
+		return err
+	}
+	s.preferred = slices.Clone(points)
+	return nil
+}
+
+// Front implements optim.Optimizer. Without a reference point it recommends the best
+// compromise among the plans whose risk index is below 1, or among all if there is none.
 func (s *Search) Front(size int) optim.Front {
 	solutions := make([]optim.Solution, len(s.archive))
 	for i, known := range s.archive {
@@ -172,7 +182,7 @@ func (s *Search) Front(size int) optim.Front {
 	if late := slices.IndexFunc(solutions, func(x optim.Solution) bool { return s.problem.risk(x.Objectives[0]) == 1 }); late > 0 {
 		f.Recommended = optim.NewFront(solutions[:late]).Recommended
 	}
-	f = f.Thin(size)
+	f = f.Prefer(s.preferred).Thin(size)
 	f.Details = s.problem.Describe(f)
 	return f
 }

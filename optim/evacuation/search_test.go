@@ -62,8 +62,12 @@ func TestSmallBuildingsEqualBruteForce(t *testing.T) {
 	}
 }
 
-// finishFlows runs the search until it has found the fastest plan in its finest layers.
+// finishFlows skips ahead to the search for the fastest plan in the finest layers, and runs it.
 func finishFlows(s *Search) {
+	if s.tasks <= exactTask {
+		s.tasks = exactTask
+		s.beginTask()
+	}
 	for s.task != nil && s.tasks <= exactTask+1 {
 		s.advance()
 	}
@@ -161,6 +165,27 @@ func TestBudgetsAddUpAcrossSnapshots(t *testing.T) {
 	}
 	if slices.EqualFunc(want.Variables, step(t, start(6), 13*97).Variables, slices.Equal) {
 		t.Error("another seed gives the same plans")
+	}
+}
+
+func TestRecommendation(t *testing.T) {
+	// Each person who avoids the smoke adds a second.
+	d := newDraft(0)
+	hall, smoke := d.room(400), d.room(0)
+	d.Rooms[1].Hazard = 1
+	d.exit(hall, 1, 1)
+	d.join(hall, smoke, 1, 1)
+	d.exit(smoke, 1, 1)
+	s := NewSearch(load(t, d.Building), optim.Options{})
+	f := step(t, s, 2000)
+	if seconds := f.Objectives[f.Recommended][0]; seconds <= f.Objectives[0][0] || seconds >= 0.8*288 {
+		t.Errorf("the recommended plan takes %v s, and is no compromise with a risk index below 1", seconds)
+	}
+	if err := optim.Apply(s, []optim.Change{optim.ReferencePoints{1000, 0}}); err != nil {
+		t.Fatal(err)
+	}
+	if f = s.Front(1); !slices.Equal(f.Objectives[0], []float64{400, 0}) || f.Details["riskIndex"] != 1.0 {
+		t.Errorf("a wish for no exposure gives %v, with the risk index %v", f.Objectives, f.Details["riskIndex"])
 	}
 }
 

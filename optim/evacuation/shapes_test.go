@@ -2,6 +2,7 @@ package evacuation
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -120,6 +121,24 @@ var shapes = []struct {
 		}
 		for range 5 {
 			d.exit(d.any(), d.between(2, 40), d.between(0.4, 5))
+		}
+	}},
+	{"wickets", func(d *draft, rooms int) { // a lattice of equal steps, where the near doors are tiny
+		across := int(math.Sqrt(float64(rooms)))
+		for i := range rooms {
+			r := d.room(d.IntN(12))
+			if i%across > 0 {
+				d.join(r, d.Rooms[i-1].Name, 6, 1)
+			}
+			if i >= across {
+				d.join(r, d.Rooms[i-across].Name, 6, 1)
+			}
+		}
+		for range 4 {
+			d.exit(d.any(), 1, d.between(0.1, 0.3))
+		}
+		for range 3 {
+			d.exit(d.any(), d.between(20, 50), 4)
 		}
 	}},
 	{"halls", func(d *draft, rooms int) { // a few crowds, some far from every door

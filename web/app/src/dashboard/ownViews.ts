@@ -2,6 +2,7 @@ import type { ComponentType } from "react";
 
 import type { Send, Timeline } from "./api";
 import { PlacementCard } from "./PlacementCard";
+import { EvacuationCard } from "./evacuation/EvacuationCard";
 import type { View } from "./view";
 
 export interface OwnViewProps {
@@ -13,6 +14,6 @@ export interface OwnViewProps {
 
 /** The cards of problems that have their own, by the name that a result gives in `details.view`. */
 export const ownViews = new Map<unknown, ComponentType<OwnViewProps>>([
-  // A line for each problem.
+  ["evacuation", EvacuationCard],
   ["placement", PlacementCard],
 ]);
