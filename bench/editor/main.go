@@ -1,3 +1,5 @@
+//go:build unix
+
 // Editor measures the live engine under a steady load: how soon an edit takes effect,
 // and what statistics and views cost. docs/editor.md has the method.
 package main

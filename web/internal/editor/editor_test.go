@@ -12,7 +12,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/pipelines"
+	"github.com/driftfront/driftfront/web/internal/jobfile"
 )
 
 // client talks to a session as the page does.
@@ -204,6 +206,7 @@ func TestWhatNeedsAFlag(t *testing.T) {
 	t.Setenv("EDITOR_TEST", secret)
 	for flag, transforms := range map[string][]string{
 		"--allow-programs": {
+			`"Program","config":{"command":["true"]}`,
 			`"WriteToCommand","config":{"command":["true"]}`,
 			`"Optimize","config":{"problem":{"type":"program","command":"true","variables":{"name":"x","min":0,"max":1},"objectives":["a","b"]}}`,
 		},
@@ -225,6 +228,8 @@ func TestWhatNeedsAFlag(t *testing.T) {
 			`"ReadFromFiles","config":{"path":".env"}`,
 			`"WriteToJson","config":{"path":"dangling"}`,
 			`"WriteToJson","config":{"path":"up/new/out.jsonl"}`,
+			`"Model","config":{"path":"../secret.csv"}`,
+			`"ReadImages","config":{"path":"linked"}`,
 			`"WriteToFunVar","config":{"path":"-"}`,
 			`"WriteToSql","config":{"path":"../a.db","table":"a"}`,
 			`"Optimize","config":{"problem":{"type":"route","files":["../secret.csv"]}}`,
@@ -341,4 +346,23 @@ func TestExamplesAreJobs(t *testing.T) {
 			t.Errorf("%s (%s): %v", e.Name, e.Summary, err)
 		}
 	}
+}
+
+func FuzzNoValueReadsTheEnvironment(f *testing.F) {
+	f.Setenv("EDITOR_TEST", "s3cr3t")
+	for _, text := range []string{"${EDITOR_TEST}", "${EDITOR_TEST:-a}", "${A:-${EDITOR_TEST}}", "$${A:-${EDITOR_TEST}}", "${A:-$}${B:-{EDITOR_TEST}}", "\ue0000\ue001"} {
+		f.Add(text)
+	}
+	file, err := jobfile.Parse("", nil)
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		config, _ := json.Marshal(map[string]string{"host": text, "port": text, "token": text})
+		d := guard{dir: "/"}.decode(file, jobfile.Transform{Type: "ListenOnHttp", Config: config})
+		revealed, _ := settings.Reveal(d.part.Settings)
+		if all := fmt.Sprint(d.faults, revealed); strings.Contains(all, "s3cr3t") && !strings.Contains(text, "s3cr3t") {
+			t.Error(all)
+		}
+	})
 }

@@ -34,7 +34,7 @@ func fieldsOf(r operators.Record) map[string]any {
 	if r.Encoded == nil {
 		return r.Fields
 	}
-	if r.Encoded.Kind == result.Kind {
+	if isResult(r) {
 		front, _ := result.Decode(r.Encoded.Payload) // this process has encoded it
 		fields := map[string]any{
 			"key": front.Key, "sequence": float64(front.Sequence), "version": float64(front.Version),
@@ -55,7 +55,7 @@ func fieldsOf(r operators.Record) map[string]any {
 	case optim.Parameter:
 		plain = map[string]any{"name": c.Name, "value": c.Value}
 	}
-	if plain, _ = record.Value(plain); plain == nil || !isObject(plain) { // as with a value that is not finite
+	if plain, _ = record.Value(plain); !isObject(plain) { // as with a value that is not finite
 		_ = json.Unmarshal(changes.Show(*r.Encoded), &plain) // nil if there is no form to show
 	}
 	if fields, ok := plain.(map[string]any); ok {
@@ -73,9 +73,7 @@ func rowsOf(records []operators.Record) (rows []row) {
 		if next.add("", fieldsOf(r)); len(rows) > 0 && !rows[0].like(next) {
 			break
 		}
-		if rows = append(rows, next); r.Encoded != nil && r.Encoded.Kind == result.Kind && len(rows) == maxShown {
-			break
-		}
+		rows = append(rows, next)
 	}
 	slices.Reverse(rows)
 	return rows

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/driftfront/driftfront/internal/result"
 	"github.com/driftfront/driftfront/operators"
@@ -30,14 +31,13 @@ func Of(records []operators.Record, name, field string) View {
 		return View{"type": "empty", "types": []string{}, "fields": []string{}, "field": ""}
 	}
 	var pictures []picture
-	if newest := records[len(records)-1].Encoded; newest != nil && newest.Kind == result.Kind {
-		pictures = ofResult(newest.Payload)
+	rows := sync.OnceValue(func() []row { return rowsOf(few(records, len(records))) })
+	if newest := records[len(records)-1]; isResult(newest) {
+		pictures = ofResult(newest.Encoded.Payload)
+	} else {
+		pictures = ofRows(rows())
 	}
-	rows := rowsOf(records)
-	if pictures == nil {
-		pictures = ofRows(rows)
-	}
-	pictures = append(pictures, picture{name: "table", draw: func(string) View { return table(rows) }})
+	pictures = append(pictures, picture{name: "table", draw: func(string) View { return table(rows()) }})
 
 	chosen, names := pictures[0], []string{}
 	for _, p := range pictures {
@@ -74,13 +74,23 @@ type Rejected struct {
 	Value  json.RawMessage `json:"value"`
 }
 
-// maxShown is how many records a list or a table has.
-const maxShown = 50
+// A list or a table has so many records, or so many results, which are slow to decode.
+const maxShown, maxResults = 50, 10
+
+func isResult(r operators.Record) bool { return r.Encoded != nil && r.Encoded.Kind == result.Kind }
+
+// few returns the last n records.
+func few(records []operators.Record, n int) []operators.Record {
+	if len(records) > 0 && isResult(records[len(records)-1]) {
+		n = maxResults
+	}
+	return records[max(0, len(records)-n):]
+}
 
 // List returns the last of the records.
 func List(records []operators.Record) Recent {
 	recent, names := Recent{Records: []Shown{}, Rejected: []Rejected{}}, map[string]any{}
-	for _, r := range records[max(0, len(records)-maxShown):] {
+	for _, r := range few(records, maxShown) {
 		recent.Records = append(recent.Records, Shown{r.Time, short(fieldsOf(r))})
 		maps.Copy(names, r.Fields)
 	}
