@@ -97,6 +97,18 @@ func TestAWindowKeepsItsStateOrSaysFirst(t *testing.T) {
 	b.expect("w", "sum", 10, 35, 11)
 }
 
+func TestAWindowThatWasRewiredStillSaysWhatItWouldLose(t *testing.T) {
+	numbers := make(counter)
+	src, window := at("src", numbers.part(true)), parse(t, "Aggregate {window: {count: 10}, fields: {n: count()}}")
+	b := start(t, graph(src, at("w", window, "src")))
+	numbers <- 3
+	b.taken("w", 3)
+	b.edit(graph(src, at("silent", make(counter).part(true)), at("w", window, "silent")))
+	if losses, err := b.Apply(graph(src), Careful); err != nil || len(losses) != 1 {
+		t.Errorf("got %v, %v", losses, err)
+	}
+}
+
 func TestLifecycle(t *testing.T) {
 	numbers := make(counter)
 	src, double := numbers.part(true), parse(t, "Map {fields: {x: 2 * n}}")

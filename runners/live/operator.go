@@ -90,6 +90,8 @@ type merging struct {
 	wires  []wire
 	// streams has the one that each wire has brought, or 0.
 	streams []int64
+	// used says that the operator has been given a record.
+	used bool
 }
 
 func (h *orderedHost) adopt(old host) error {
@@ -135,7 +137,7 @@ func (h *orderedHost) take(m message, out *yield) error {
 			return err
 		}
 	}
-	h.streams[input], out.consumed = m.stream, true
+	h.streams[input], h.used, out.consumed = m.stream, h.used || m.good > 0, true
 	batches, err := h.stage.Receive(input, m.Batch, out.outputs)
 	return h.emit(batches, err, out)
 }
@@ -160,7 +162,7 @@ func (h *orderedHost) rewire(wires []wire, renewed port, out *yield) error {
 			return err
 		}
 	}
-	h.merging = &merging{stage.NewOrdered(h.step, unbounded, 0), h.engine.streams.Add(1), wires, streams}
+	h.merging = &merging{stage.NewOrdered(h.step, unbounded, 0), h.engine.streams.Add(1), wires, streams, false}
 	for i, input := range kept {
 		if input >= 0 { // it has ended, and will not say so again
 			batches, err := h.stage.Receive(i, endMarker(0, 1), out.outputs)
@@ -192,7 +194,7 @@ func (h *orderedHost) size() int {
 
 // loss says what would be lost with the host.
 func (h *orderedHost) loss() string {
-	if _, ok := h.step.Processor.(operators.Stateful); ok && h.merging != nil && !h.stage.Done() && slices.Max(h.streams) > 0 {
+	if _, ok := h.step.Processor.(operators.Stateful); ok && h.merging != nil && !h.stage.Done() && h.used {
 		return "what it remembers, such as open windows, is dropped"
 	}
 	return ""
