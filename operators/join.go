@@ -81,6 +81,8 @@ func (p *joiner) take(side int, r Record, out Output) error {
 		return err
 	case r.Time == 0:
 		return errNoTime
+	case slices.ContainsFunc(p.On, func(name string) bool { return r.Fields[name] == nil }):
+		return nil // as in SQL, null equals nothing
 	case p.joined.Held >= maxJoined:
 		return fmt.Errorf("the join holds the limit of %d records: use shorter windows", maxJoined)
 	}

@@ -69,6 +69,9 @@ func newPanes[F, V any](w Window, groupBy []string, f folder[F, V]) (*panes[F, V
 
 func (p *panes[F, V]) Wait() time.Duration { return p.window.Wait }
 
+// Partial tells the host that the user wants the results of unfinished windows.
+func (p *panes[F, V]) Partial() bool { return p.window.Partial }
+
 func (p *panes[F, V]) Process(_ int, records []Record, out Output) error {
 	for _, r := range records {
 		if err := p.take(r, out); err != nil {

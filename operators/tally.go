@@ -18,7 +18,7 @@ type tally struct {
 }
 
 func (t *tally) add(function string, v any) {
-	if v == nil && function != "list" {
+	if v == nil && function != "list" || v == false && function == "count" {
 		return
 	}
 	t.N++

@@ -15,7 +15,7 @@ const maxOverlap = 1000
 type Window struct {
 	Count    int           `json:"count" min:"0" max:"10000000" doc:"A window of this many records of a group."`
 	Slide    int           `json:"slide" min:"0" doc:"With count, the records between the starts of two windows. The default is count, so that they do not overlap."`
-	Partial  bool          `json:"partial" doc:"With count, whether windows that are not full give a result when the input ends."`
+	Partial  bool          `json:"partial" doc:"Whether unfinished windows give their results: those of a count when the input ends, and those of time when a live job is stopped."`
 	Size     time.Duration `json:"size" min:"0s" doc:"A window of this much event time, aligned to Unix time."`
 	Every    time.Duration `json:"every" min:"0s" doc:"With size, the time between the starts of two windows. The default is size."`
 	Gap      time.Duration `json:"gap" min:"0s" doc:"A window that ends when a group has had no record for this much event time."`
@@ -34,8 +34,8 @@ func (w Window) Validate() error {
 	switch {
 	case min(w.Count, 1)+int(min(w.Size, 1)+min(w.Gap, 1)) != 1:
 		return errors.New("a window needs one of count, size and gap")
-	case w.Count == 0 && (w.Slide > 0 || w.Partial):
-		return errors.New("slide and partial go with count: a window of time slides by every")
+	case w.Count == 0 && w.Slide > 0:
+		return errors.New("slide goes with count: a window of time slides by every")
 	case w.Size == 0 && w.Every > 0:
 		return settings.Errorf("every", "it goes with size: a window of records slides by slide")
 	case w.Count > 0 && (w.Wait > 0 || w.Lateness > 0):

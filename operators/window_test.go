@@ -140,6 +140,15 @@ func TestJoinEqualsNestedLoops(t *testing.T) {
 	})
 }
 
+func TestNullPairsWithNothingAndFalseIsNotCounted(t *testing.T) {
+	if out := playAll(t, `{type: Join, window: {size: 1s}, on: [k]}`, `{"t":1,"side":0,"k":null}`, `{"t":1,"side":1,"k":null}`); out.Main != nil {
+		t.Error(out.Main)
+	}
+	if out := playAll(t, `{type: Aggregate, window: {count: 3}, fields: {n: count(t > 1)}}`, at(1, 2, 3)...); out.Main[0].Fields["n"] != 2.0 {
+		t.Error(out.Main)
+	}
+}
+
 func TestAJoinThatWouldExplodeRejects(t *testing.T) {
 	out := playAll(t, `{type: Join, window: {size: 1s}, max_pairs: 4}`, slices.Repeat([]string{`{"t":1,"side":0}`, `{"t":1,"side":1}`}, 3)...)
 	if len(out.Main) != 4 || len(out.Rejected) != 2 || !strings.Contains(out.Rejected[0], "max_pairs") {

@@ -91,7 +91,7 @@ func (j *Job) checkGraph(d *settings.Decoder) {
 				d.Fail(&n.entry.Type, n.name, errors.New("nothing takes this source as its input"))
 			case snapshotOf(t).Address == "":
 			case j.forwardsOf(n) == 0:
-				n.fail(d, settings.Errorf("snapshot", "only a source that feeds a sink directly has one, or through operators without state: set it on the Optimize transform"))
+				n.fail(d, settings.Errorf("snapshot", "only a source that feeds a sink directly has one, or through operators that keep neither state nor order; an Optimize transform has its own"))
 			case j.forwardsOf(n) > 1:
 				n.fail(d, settings.Errorf("snapshot", "it keeps the place of one stream's sinks, and %s feeds those of %d: read the source once for each", n.name, j.forwardsOf(n)))
 			default:

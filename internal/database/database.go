@@ -43,6 +43,8 @@ type dialect struct {
 	items string
 	// json is the type for lists and objects, and anything that for a value of unknown type.
 	json, anything string
+	// number is no type in SQLite, whose NUMERIC would turn a later text "007" into 7.
+	number string
 	// compact follows the definition of a table that is little but its key.
 	compact string
 }

@@ -95,7 +95,7 @@ func (p *postgres) exec(ctx context.Context, statements ...statement) ([]int64, 
 }
 
 func (*postgres) dialect() dialect {
-	return dialect{begin: "BEGIN", items: "json_array_elements_text($1)", json: "JSONB", anything: "JSONB"}
+	return dialect{begin: "BEGIN", items: "json_array_elements_text($1)", json: "JSONB", anything: "JSONB", number: "NUMERIC"}
 }
 
 func (p *postgres) describe(ctx context.Context, table string) (columns []column, err error) {

@@ -162,7 +162,7 @@ func (w *Writer) definition(rows []*Row) string {
 		case string:
 			return quote(name) + " TEXT"
 		case float64, int:
-			return quote(name) + " NUMERIC"
+			return quote(name) + " " + d.number
 		}
 		return quote(name) + " " + d.json
 	})

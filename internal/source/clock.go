@@ -24,22 +24,27 @@ type Timed interface{ Timing() Timing }
 // come. A leap counts only once the next record bears it out, so that one absurd
 // time closes no window.
 type eventClock struct {
-	doubted, lastLeap int64
+	doubted int64
+	leaps   [2]int64 // the last two
 }
 
-// usualLeap, in milliseconds, is believed at once, as is twice the last leap.
+// usualLeap, in milliseconds, is believed at once. So is one that resembles both of the
+// last two, as in a sparse stream; one long pause makes no habit.
 const usualLeap = 1000
 
 func (c *eventClock) advance(progress, time int64) int64 {
-	next := max(progress, min(c.doubted, time))
-	if next > progress && progress != 0 {
-		c.lastLeap = next - progress
+	progress = c.leap(progress, min(c.doubted, time))
+	if c.doubted = time; time-progress <= max(usualLeap, 2*min(c.leaps[0], c.leaps[1])) {
+		return c.leap(progress, time)
 	}
-	if c.doubted = time; time > next && time-next <= max(usualLeap, 2*c.lastLeap) {
-		c.lastLeap = time - next
-		return time
+	return progress
+}
+
+func (c *eventClock) leap(from, to int64) int64 {
+	if to > from && from != 0 {
+		c.leaps = [2]int64{c.leaps[1], to - from}
 	}
-	return next
+	return max(from, to)
 }
 
 // stamp settles a general record's event time, and returns the partition's progress with it.
@@ -59,6 +64,9 @@ func (c *eventClock) stamp(r *schemas.Record, progress, horizon int64) int64 {
 	return c.advance(progress, r.Time)
 }
 
+// connecting is the idle periods that a partition has to begin, beyond its first.
+const connecting = 4
+
 // reportSilence tells the consumers of silent partitions, again and again, until ctx is done.
 func (o *Output) reportSilence(ctx context.Context, timing Timing) {
 	const looks = 4 // in each period
@@ -75,14 +83,14 @@ func (o *Output) reportSilence(ctx context.Context, timing Timing) {
 
 func (o *Output) reportLane(ctx context.Context, partition int, l *lane, timing Timing, started time.Time) {
 	if l.heard.IsZero() {
-		l.heard = started
+		l.heard = started.Add(connecting * timing.Idle)
 	}
 	if time.Since(l.heard) < timing.Idle || l.behind {
 		return
 	}
 	b := schemas.Batch{Source: o.name, Partition: partition, Partitions: o.partitionCount(), From: -1, To: -1}
 	if l.begun {
-		if from := cmp.Or(l.highest, l.clock.doubted); timing.FollowClock && from != 0 {
+		if from := cmp.Or(l.highest, min(l.clock.doubted, l.heard.UnixMilli())); timing.FollowClock && from != 0 {
 			l.highest = from + time.Since(l.heard).Milliseconds()
 		}
 		b.From, b.To, b.Time = l.sent.Load(), l.sent.Load(), l.highest

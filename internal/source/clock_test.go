@@ -15,11 +15,12 @@ import (
 func TestOneAbsurdTimeMovesNoClock(t *testing.T) {
 	const s, year = 1000, 31_536_000_000
 	for name, c := range map[string]struct{ times, want []int64 }{
-		"ahead":        {[]int64{year, year + s, 9 * year, year + 2*s}, []int64{0, year + s, year + s, year + 2*s}},
-		"first":        {[]int64{9 * year, year, year + s}, []int64{0, year, year + s}},
-		"behind":       {[]int64{year, year, 5, year + s}, []int64{0, year, year, year + s}},
-		"a true pause": {[]int64{year, year, 2 * year, 2*year + s}, []int64{0, year, year, 2*year + s}},
-		"sparse":       {[]int64{year, year + 60*s, year + 120*s, year + 180*s}, []int64{0, year, year + 120*s, year + 180*s}},
+		"ahead":         {[]int64{year, year + s, 9 * year, year + 2*s}, []int64{0, year + s, year + s, year + 2*s}},
+		"first":         {[]int64{9 * year, year, year + s}, []int64{0, year, year + s}},
+		"behind":        {[]int64{year, year, 5, year + s}, []int64{0, year, year, year + s}},
+		"a true pause":  {[]int64{year, year, 2 * year, 2*year + s}, []int64{0, year, year, 2*year + s}},
+		"sparse":        {[]int64{year, year + 60*s, year + 120*s, year + 180*s}, []int64{0, year, year + 60*s, year + 180*s}},
+		"after a pause": {[]int64{year, year + s, 2 * year, 2 * year, 2*year + 3600*s, 2*year + s}, []int64{0, year + s, year + s, 2 * year, 2 * year, 2*year + s}},
 	} {
 		var clock eventClock
 		var progress int64

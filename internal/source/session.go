@@ -168,11 +168,17 @@ func (s *session) emitEndMarkers(emit func([]byte)) {
 // each element costs its receiver a write to Beam's state.
 func joinNeighbors(batches []schemas.Batch) []schemas.Batch {
 	var joined []schemas.Batch
-	last := map[int]int{}
-	for _, b := range batches {
+	last, newest := map[int]int{}, map[int]int{}
+	for i, b := range batches {
+		newest[b.Partition] = i
+	}
+	for i, b := range batches {
+		if record.IsIdle(b) && i < newest[b.Partition] { // no longer true, and the next batch would be late for it
+			continue
+		}
 		if i, ok := last[b.Partition]; ok {
 			a := &joined[i]
-			if a.Origin == "" && b.Origin == "" && b.Marks == nil && !record.IsIdle(*a) && !a.EndsStep && !a.EndsTime && len(a.Records) < BatchRecords {
+			if a.Origin == "" && b.Origin == "" && b.Marks == nil && !a.EndsStep && !a.EndsTime && len(a.Records) < BatchRecords {
 				b.From, b.First, b.Marks, b.Records = a.From, a.First, a.Marks, append(a.Records, b.Records...)
 				*a = b
 				continue

@@ -19,6 +19,8 @@ type lane struct {
 	// Progress and Offset are where the last batch ended.
 	Progress, Offset           int64
 	Begun, Idle, Behind, Ended bool
+	// Doubted says that its next claim to be idle may have been on its way when the others woke.
+	Doubted bool
 
 	queue   []Batch // none is empty
 	waiting int
@@ -73,9 +75,10 @@ func (m *merge) add(input int, b Batch) {
 	l, idle := m.lane(input, b.Partition), record.IsIdle(b.Batch)
 	if !idle && !b.Last && m.idle() { // the others may be about to wake too, and else will say so again
 		for _, other := range m.Lanes {
-			other.Idle = false
+			other.Idle, other.Doubted = false, true
 		}
 	}
+	idle, l.Doubted = idle && !l.Doubted, false
 	if l.Ended = l.Ended || b.Last; b.From < 0 {
 		l.Idle = l.Idle || idle && !l.Begun
 		return

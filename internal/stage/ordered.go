@@ -3,7 +3,9 @@ package stage
 import (
 	"bytes"
 	"encoding/gob"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/driftfront/driftfront/internal/record"
 	"github.com/driftfront/driftfront/internal/source"
@@ -88,9 +90,20 @@ func (o *Ordered) work(out *collector) error {
 	timed, isTimed := o.step.Processor.(operators.Timed)
 	if o.at.Done = o.merge.ended(); o.at.Done && isTimed {
 		o.closing = operators.End
+		if p, ok := timed.(interface{ Partial() bool }); ok && !p.Partial() && slices.Contains(o.merge.Unbounded, true) {
+			return timed.Advance(operators.End, unfinished{out})
+		}
 		return timed.Advance(operators.End, out)
 	}
 	return nil
+}
+
+// unfinished takes the results of windows that a stop has cut short. Among the others
+// they would pass for whole ones, and overwrite those in a table.
+type unfinished struct{ *collector }
+
+func (u unfinished) Emit(r operators.Record) {
+	u.Reject(r, errors.New("the job was stopped before this window was complete: with partial: true it is a result all the same"))
 }
 
 // advance gives the operator the pending records, and then the time that follows them.

@@ -113,3 +113,33 @@ func TestAnIdlePartitionHoldsNoWindowOpen(t *testing.T) {
 		t.Errorf("got %v, want the first second's two records", got)
 	}
 }
+
+func TestAStaleClaimToBeIdleMakesNoRecordLate(t *testing.T) {
+	o := host(t, `{type: Join, window: {size: 1s}}`, true, true)
+	var silent schemas.Batch
+	record.MarkIdle(&silent)
+	data := schemas.Batch{To: 2, Time: 5000, Records: partition(0, []int64{1100, 5000})}
+	var got []operators.Record
+	for i, b := range []schemas.Batch{silent, silent, data, silent, {From: 2, To: 2, Time: 5000}, data} {
+		outputs, err := o.Receive(i%2, Decode(b), []string{""})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, made := range outputs[0] {
+			got = append(got, made.Items...)
+		}
+	}
+	if len(got) != 2 || slices.ContainsFunc(got, IsRejection) {
+		t.Errorf("got %v, want two pairs", got)
+	}
+}
+
+func TestAStopRejectsUnfinishedWindowsUnlessTheyAreWanted(t *testing.T) {
+	for _, partial := range []bool{false, true} {
+		o := host(t, fmt.Sprintf(`{type: Aggregate, window: {size: 1s, partial: %v}, fields: {n: count()}}`, partial), true)
+		outputs, err := o.Receive(0, Decode(schemas.Batch{To: 2, Time: 2100, Last: true, Records: partition(0, []int64{1100, 2100})}), []string{""})
+		if got := outputs[0][0].Items; err != nil || len(got) != 2 || IsRejection(got[0]) || IsRejection(got[1]) == partial {
+			t.Errorf("partial %v: got %v, %v", partial, got, err)
+		}
+	}
+}

@@ -1,6 +1,5 @@
 # Senska's query 4, identify error II: a machine's high reading in one stream and its
 # low reading in another, in the same minute.
-# With idle: 0s a stream that is held up is waited for, so that none of its readings is late.
 name: senska-pairs
 pipeline:
   transforms:
@@ -10,14 +9,14 @@ pipeline:
         brokers: ["${BROKERS:-localhost:9092}"]
         topic: ${PREFIX:-senska}-pairs-in
         format: records
-        records: {time: time, idle: 0s}
+        records: {time: time}
     - name: second
       type: ReadFromKafka
       config:
         brokers: ["${BROKERS:-localhost:9092}"]
         topic: ${PREFIX:-senska}-pairs-in2
         format: records
-        records: {time: time, idle: 0s}
+        records: {time: time}
     - name: high
       type: Filter
       input: first
