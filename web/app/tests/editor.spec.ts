@@ -91,6 +91,16 @@ test("a pipeline is built by dragging, run, edited and exported", async ({ page,
     await expect(data.getByRole("row", { name: /^map/ })).toContainText(/\d [nµm]s/);
   });
 
+  await test.step("a box that is dropped on a wire goes into it, and the source waits for its settings", async () => {
+    const [from, area] = [await box("map").getByTitle(/^Gives/).boundingBox(), await canvas.boundingBox()];
+    await drop("Filter", (from?.x ?? 0) - (area?.x ?? 0) + 45, (from?.y ?? 0) - (area?.y ?? 0) + 6);
+    await expect(state).toHaveText("Holding");
+    await enter("keep", 'n == "low"');
+    await button("Resume the sources").click();
+    await expect(state).toHaveText("Running");
+    await expect(canvas.getByLabel("Wire from filter to json")).toBeAttached();
+  });
+
   await test.step("the export is a Go module with the edit in it", async () => {
     await button("Export").click();
     await dialog.getByLabel("Folder").fill("shipped");

@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -13,6 +14,7 @@ import (
 
 const (
 	maxSeries = 6
+	maxLines  = 24 // of all groups together
 	maxBins   = 30
 	maxWords  = 30
 	// maxValues bounds the numbers or words that are counted for one view.
@@ -50,9 +52,9 @@ func ofRows(rows []row) (pictures []picture) {
 	}
 	add("series", lines, func(rows []row, field string) View {
 		if field == "" {
-			return series(rows, byType[number][:min(len(byType[number]), maxSeries)])
+			return series(rows, byType[number][:min(len(byType[number]), maxSeries)], byType[words])
 		}
-		return series(rows, []string{field})
+		return series(rows, []string{field}, byType[words])
 	})
 	if byType[numbers] == nil {
 		add("histogram", byType[number], histogram)
@@ -69,14 +71,20 @@ func isBookkeeping(name string) bool {
 	return slices.Contains([]string{"id", "time", "timestamp", "ts", "index", "offset", "epoch", "sequence"}, name)
 }
 
-func series(rows []row, names []string) View {
-	type line struct {
-		Name   string `json:"name"`
-		Values []any  `json:"values"`
-	}
+type line struct {
+	Name   string `json:"name"`
+	Values []any  `json:"values"`
+}
+
+func series(rows []row, names, labels []string) View {
 	timed := rows[0].time != 0 && rows[0].time != rows[len(rows)-1].time
 	if timed {
 		rows = slices.SortedStableFunc(slices.Values(rows), func(a, b row) int { return cmp.Compare(a.time, b.time) })
+		for _, label := range labels {
+			if v := byGroup(rows, names, label); v != nil {
+				return v
+			}
+		}
 	}
 	times, lines := make([]int64, len(rows)), make([]line, len(names))
 	for i, r := range rows {
@@ -88,6 +96,39 @@ func series(rows []row, names []string) View {
 		}
 	}
 	return View{"times": times, "timed": timed, "series": lines}
+}
+
+// byGroup gives each group its own lines, where rows share their times and the label tells
+// them apart, as after a window. One line would zigzag between them. It is nil elsewhere.
+func byGroup(rows []row, names []string, label string) View {
+	var times []int64
+	groups := map[string]map[int64]row{}
+	for _, r := range rows {
+		group, ok := r.fields[label].(string)
+		if _, taken := groups[group][r.time]; !ok || taken {
+			return nil
+		} else if groups[group] == nil {
+			groups[group] = map[int64]row{}
+		}
+		groups[group][r.time], times = r, append(times, r.time)
+	}
+	if times = slices.Compact(times); len(times) == len(rows) || len(groups)*len(names) > maxLines {
+		return nil
+	}
+	var lines []line
+	for _, name := range names {
+		for _, group := range slices.Sorted(maps.Keys(groups)) {
+			l := line{Name: fmt.Sprintf("%.40s", group)}
+			if len(names) > 1 {
+				l.Name = name + " of " + l.Name
+			}
+			for _, time := range times {
+				l.Values = append(l.Values, groups[group][time].fields[name])
+			}
+			lines = append(lines, l)
+		}
+	}
+	return View{"times": times, "timed": true, "series": lines}
 }
 
 // histogram has as many bins as the square root of the number of values.

@@ -44,6 +44,16 @@ func TestViewFollowsTheData(t *testing.T) {
 	}
 }
 
+func TestSeriesHasALineForEachGroupOfAWindow(t *testing.T) {
+	all := records(t, `{"room":"b","x":1};{"room":"a","x":2};{"room":"a","x":3}`)
+	all[1].Time = all[0].Time
+	v := Of(all, "", "")
+	want := `[[1000,3000],[{"name":"a","values":[2,3]},{"name":"b","values":[1,null]}]]`
+	if got, _ := json.Marshal([]any{v["times"], v["series"]}); string(got) != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestListCutsWhatIsLong(t *testing.T) {
 	line := `{"text":"` + strings.Repeat("é", 5000) + `","xs":[` + strings.Repeat("1,", 5000) + `1]}`
 	recent := List(records(t, strings.Repeat(line+";", 59)+line))

@@ -71,7 +71,8 @@ export function Expression({ label, syntax, value, hint, onCommit }: Props) {
   });
   const complete = useEffectEvent((context: CompletionContext) => {
     const word = context.matchBefore(/[$\p{L}_][\p{L}\w]*/u);
-    if (!word && !context.explicit) return null;
+    const quoted = /["']/.test(context.state.sliceDoc(0, context.pos).replace(/"(\\.|[^"\\])*"|'(\\.|[^'\\])*'/g, ""));
+    if (quoted || (!word && !context.explicit)) return null;
     const fields = known.map((name) => ({ label: name, detail: "field", boost: 1, apply: /^[\p{L}_][\p{L}\w]*$/u.test(name) ? name : `$env[${JSON.stringify(name)}]` }));
     const functions = store.catalog.functions[syntax].map((name) => ({ label: name, detail: "function" }));
     return { from: word?.from ?? context.pos, options: [...fields, ...functions] };

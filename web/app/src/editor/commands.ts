@@ -1,14 +1,24 @@
 // What buttons and keys do, where that may need a question first.
 
-import { call, own, refused, type Document, type Point, type Transform, type Type } from "./api";
-import { add, create, type Outlet } from "./graph";
+import { call, own, refused, type Document, type Graph, type Point, type Transform, type Type } from "./api";
+import { add, create, find, type Outlet, type Wire } from "./graph";
+import { makeRoom } from "./layout";
 import { bytes } from "./measures";
 import { control, edit, inTurn, load, receive } from "./session";
 import { ask, fail, store, tell, update } from "./store";
 
-export function insert(type: Type, position: Point, after?: Outlet) {
+export function insert(type: Type, position: Point, after?: Outlet | Wire) {
   const made = create(store.graph, type, position);
-  edit((graph) => add(graph, made, after));
+  const splices = (graph: Graph) => !!after && "to" in after && !!find(graph, after.to.id)?.input.includes(made.name);
+  // An unfinished transform in a wire would cut off what follows, while records go by.
+  if (store.state.running && type.fields.some((field) => field.required) && splices(add(store.graph, made, after))) {
+    control("hold");
+    tell("The sources are holding, so that no record is missed. Resume them once this is set up.");
+  }
+  edit((graph) => {
+    const added = add(graph, made, after);
+    return after && splices(added) ? makeRoom(added, made.id, after.from) : added;
+  });
   update({ selected: [made.id] });
 }
 

@@ -36,6 +36,14 @@ export function freePlace(graph: Graph, wish: Point): Point {
   return graph.transforms.some(covers) ? freePlace(graph, { x, y: y + box.height + gap.y }) : { x, y };
 }
 
+/** Puts a transform just after another, and shifts all that stood there or beyond to the right. */
+export function makeRoom(graph: Graph, id: string, { position: after }: Transform): Graph {
+  if (!after) return graph;
+  const step = box.width + gap.x;
+  const shifted = graph.transforms.flatMap(({ id: other, position: p }) => (p && p.x > after.x + box.width / 2 ? [[other, { x: p.x + step, y: p.y }] as const] : []));
+  return move(graph, new Map([...shifted, [id, { x: after.x + step, y: after.y }]]));
+}
+
 /** Gives a position to each transform that has none. */
 export function placed(graph: Graph): Graph {
   if (graph.transforms.every((t) => t.position)) return graph;

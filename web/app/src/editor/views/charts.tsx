@@ -44,13 +44,13 @@ export function Series({ view: { times, timed, series } }: { view: ViewOf<"serie
   };
   const option = {
     ...base,
-    color: [palette.accent, palette.chosen, "#24b39b", palette.warn, palette.ghost, palette.danger],
+    color: [palette.accent, palette.chosen, "#24b39b", palette.warn, palette.ghost, palette.danger, "#7c5ce6", "#8aa621", "#1fa3d6", "#e8772e"],
     tooltip: { ...base.tooltip, trigger: "axis", formatter: tip },
-    legend: { type: "scroll", top: 0, right: 16, icon: "roundRect", itemWidth: 14, itemHeight: 3, formatter: literal, textStyle: { color: palette.muted, fontSize: 12 } },
+    legend: { type: "scroll", top: 0, left: 16, right: 16, pageIconSize: 10, pageIconColor: palette.muted, pageTextStyle: { color: palette.muted }, icon: "roundRect", itemWidth: 14, itemHeight: 3, formatter: literal, textStyle: { color: palette.muted, fontSize: 12 } },
     grid: { ...margins, top: 30 },
-    xAxis: { ...axis(palette, when), type: timed ? "time" : "value", min: "dataMin", max: "dataMax", splitLine: { show: false } },
+    xAxis: { ...axis(palette, when), type: timed ? "time" : "value", min: "dataMin", max: "dataMax", splitNumber: 3, splitLine: { show: false } },
     yAxis: { ...axis(palette), scale: true, splitNumber: 4 },
-    series: series.map(({ name, values }) => ({ name, type: "line", showSymbol: times.length < 20, lineStyle: { width: 1.5 }, emphasis: { disabled: true }, data: values.map((value, i) => [times[i], value]) })),
+    series: series.map(({ name, values }) => ({ name, type: "line", showSymbol: times.length < 20, connectNulls: true, lineStyle: { width: 1.5 }, emphasis: { disabled: true }, data: values.map((value, i) => [times[i], value]) })),
   };
   const latest = series.map(({ name, values }) => `${name} ${number(values.findLast((value) => value !== null) ?? NaN)}`);
   return <Plot key={JSON.stringify([timed, series.map(({ name }) => name)])} label={`Time series, lately ${latest.join(", ")}`} option={option} />;
