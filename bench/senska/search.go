@@ -11,13 +11,15 @@ const (
 
 // search doubles or halves a rate, up to a limit, and then bisects. It returns the outcome at
 // the highest rate held, or else the last. A wrong result ends it, and is what it returns.
+// With an error it returns what it has found so far.
 func search(rate, limit float64, try func(rate float64) (Outcome, error)) (Outcome, error) {
 	var best Outcome
 	var trials []Outcome
 	for held, failed := 0.0, math.Inf(1); ; {
 		o, err := try(rate)
 		if err != nil {
-			return o, err
+			best.HighestRate, best.Trials = &held, trials
+			return best, err
 		}
 		if trials = append(trials, o); o.Held {
 			held = rate

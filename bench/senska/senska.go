@@ -182,10 +182,10 @@ func (b *Benchmark) run(ctx context.Context, yield func(Outcome) bool) (err erro
 		} else {
 			o, err = s.try(ctx, q, b.pace)
 		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", q.name, err)
-		} else if !yield(o) {
+		if (err == nil || len(o.Trials) > 0) && !yield(o) {
 			break
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", q.name, err)
 		}
 	}
 	return nil

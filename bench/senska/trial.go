@@ -91,6 +91,7 @@ func (t *trial) run(ctx context.Context) (Outcome, error) {
 	if err != nil {
 		return o, err
 	}
+	ledger.CheckOrder(sent)
 	var arrivals []validate.Arrival
 	if o.Verdict, arrivals = ledger.Close(); t.query.updates {
 		rows := validate.NewLedger(t.query.Form, t.expected)
@@ -98,7 +99,9 @@ func (t *trial) run(ctx context.Context) (Outcome, error) {
 			return o, err
 		}
 		if v, _ := rows.Close(); !v.Valid() && o.Verdict.Valid() {
-			v.Faults[0] = "in the database, " + v.Faults[0]
+			for i, fault := range v.Faults {
+				v.Faults[i] = "in the database, " + fault
+			}
 			o.Verdict = v
 		}
 	}

@@ -133,8 +133,23 @@ func (l *Ledger) EnterValues(key Key, values []float64, at int64) {
 	for j, got := range values {
 		if !agree(got, want.Values[j]) {
 			e.altered = true
-			l.fault("%s: %s is %.15g, and should be %.15g", l.name(key), l.form.Values[j], got, want.Values[j])
+			is := strings.Replace(fmt.Sprintf("%.15g", got), "NaN", "missing or not a number", 1)
+			l.fault("%s: %s is %s, and should be %.15g", l.name(key), l.form.Values[j], is, want.Values[j])
 			return
+		}
+	}
+}
+
+// skew, in milliseconds, allows for brokers whose clocks differ.
+const skew = 250
+
+// CheckOrder takes when each reading was appended. A result that came before its
+// reading was made of something else, such as an earlier run, and counts as altered.
+func (l *Ledger) CheckOrder(sent []int64) {
+	for i, r := range l.expected {
+		if e := &l.entries[i]; r.Completer != Open && e.times > 0 && e.at < sent[r.Completer]-skew {
+			e.altered = true
+			l.fault("%s: it came %d ms before the reading that completes it", l.name(r.Key), sent[r.Completer]-e.at)
 		}
 	}
 }

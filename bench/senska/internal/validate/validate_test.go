@@ -170,3 +170,14 @@ func FuzzEnter(f *testing.F) {
 		}
 	})
 }
+
+func TestAResultBeforeItsReadingIsWrong(t *testing.T) {
+	for at, valid := range map[int64]bool{5000: true, 4000: false} {
+		ledger := NewLedger(Form{Key: []string{"id"}}, []Result{{Key: Key{7}}})
+		ledger.Enter([]byte(`{"id":7}`), at)
+		ledger.CheckOrder([]int64{5000})
+		if v, _ := ledger.Close(); v.Valid() != valid {
+			t.Errorf("at %d: %+v", at, v)
+		}
+	}
+}
