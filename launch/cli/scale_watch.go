@@ -57,7 +57,7 @@ func scaleWatchCommand() *cobra.Command {
 	flags.StringVar(&f.master, "master", "", "rescale a job on the Flink cluster whose REST port is `HOST:PORT`")
 	flags.StringVar(&f.flinkJob, "flink-job", "", "with --master, the job's `NAME` or ID, if the cluster has several")
 	flags.StringVar(&f.metrics, "metrics", "", "serve /metrics, /healthz and, for KEDA, /scale at `[HOST:]PORT`; the default host is 127.0.0.1")
-	flags.BoolVar(&f.json, "json", false, "print every decision, as a line of JSON")
+	flags.BoolVar(&f.json, "json", false, "print every decision and every action's outcome, as a line of JSON")
 	return cmd
 }
 
@@ -110,12 +110,19 @@ func (f *watchFlags) config() (watch.Config, error) {
 // control gives c its action, and the present count of replicas.
 func (f *watchFlags) control(cmd *cobra.Command, c *watch.Config, group *watch.Group, jobName string) error {
 	if f.master == "" {
-		var err error
-		if !cmd.Flags().Changed("replicas") {
-			c.Replicas, err = group.Members(cmd.Context())
-			c.Guessed = true
+		if cmd.Flags().Changed("replicas") {
+			return nil
 		}
-		return err
+		var err error
+		c.Members = group.Members
+		if c.Replicas, err = group.Members(cmd.Context()); err != nil || c.Replicas > 0 || !group.Committed(cmd.Context()) {
+			return err
+		}
+		if c.Act != nil {
+			return watch.ErrUncounted
+		}
+		printLines(cmd.ErrOrStderr(), "warning: "+watch.ErrUncounted.Error())
+		return nil
 	}
 	job, err := cluster.ParseFlink(f.master).Elastic(cmd.Context(), cmp.Or(f.flinkJob, jobName))
 	if err != nil {
@@ -187,7 +194,7 @@ func (f *watchFlags) reporter(cmd *cobra.Command) func(int, watch.Status) {
 			_ = json.NewEncoder(cmd.OutOrStdout()).Encode(s) // scaling goes on without a reader
 			return
 		}
-		same := s.Replicas == shown.Replicas && s.Current == shown.Current && s.Problem == shown.Problem && s.ActionError == shown.ActionError
+		same := s.Replicas == shown.Replicas && s.Problem == shown.Problem && s.ActionError == shown.ActionError
 		if same && s.Time.Sub(shown.Time) < time.Minute {
 			return
 		}

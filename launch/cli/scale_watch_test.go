@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/segmentio/kafka-go"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/driftfront/driftfront/internal/kafkatest"
@@ -146,4 +147,25 @@ func TestScaleWatchRefusesBadInput(t *testing.T) {
 			t.Errorf("%s: status %d, and no %q in %s", args, status, want, stderr)
 		}
 	}
+}
+
+func TestScaleWatchOnAPartlyCommittedGroup(t *testing.T) {
+	broker := kafkatest.Start(t)
+	broker.CreateTopic("orders", 2)
+	for i := range int32(10) {
+		broker.Produce(&kgo.Record{Topic: "orders", Partition: i % 2})
+	}
+	broker.DeleteBefore("orders", 1, 2)
+	client := kafka.Client{Addr: kafka.TCP(broker.Address)}
+	sourcetest.Eventually(t, "a commit", func() bool {
+		_, _ = client.OffsetCommit(t.Context(), &kafka.OffsetCommitRequest{GroupID: "g", GenerationID: -1, Topics: map[string][]kafka.OffsetCommit{"orders": {{Offset: 5}}}})
+		return broker.Committed("g", "orders")[0] == 5
+	})
+	flags := " --topic orders --group g --capacity 10 --with interval=0s --brokers " + broker.Address
+	if status, _, stderr := invoke(t.Context(), strings.Fields("scale watch"+flags+" -- true")...); status == 0 || !strings.Contains(stderr, "--replicas") {
+		t.Errorf("status %d: %s", status, stderr)
+	}
+	w := startWatch(t, strings.Fields(flags)...)
+	sourcetest.Eventually(t, "the lag of the other partition", func() bool { return w.status().Lag == 3 })
+	w.stop()
 }

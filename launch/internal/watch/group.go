@@ -18,14 +18,12 @@ type Group struct {
 	topic, name string
 	client      *kafka.Client
 	transport   *kafka.Transport
-	// unclaimed has the end of each partition when it was first seen without a commit.
-	unclaimed map[int]int64
 }
 
 // OpenGroup needs the connection with its secrets resolved.
 func OpenGroup(c kafkaconn.Connection, name string) (*Group, error) {
 	client, transport, err := c.Client()
-	return &Group{c.Topic, name, client, transport, map[int]int64{}}, err
+	return &Group{c.Topic, name, client, transport}, err
 }
 
 // Close ends the connections.
@@ -54,27 +52,35 @@ func (g *Group) Members(ctx context.Context) (int, error) {
 	return members, nil
 }
 
+// Committed reports whether the group has an offset in some partition.
+func (g *Group) Committed(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	r, _ := g.Read(ctx) // the watcher tells of it, if it lasts
+	return r.Committed
+}
+
 // Read fails unless every partition has answered, since a part would understate the load.
 func (g *Group) Read(ctx context.Context) (Reading, error) {
 	partitions, err := g.partitions(ctx)
-	var committed, ends map[int]int64
+	var committed, starts, ends map[int]int64
 	if err == nil {
 		committed, err = g.committed(ctx, partitions)
 	}
+	if err == nil && len(committed) < len(partitions) {
+		starts, err = g.offsets(ctx, partitions, kafka.FirstOffset)
+	}
 	if err == nil {
-		ends, err = g.ends(ctx, partitions)
+		ends, err = g.offsets(ctx, partitions, kafka.LastOffset)
 	}
 	if err != nil {
 		return Reading{}, explained(err)
 	}
-	r := Reading{Partitions: len(partitions)}
+	r := Reading{Partitions: len(partitions), Committed: len(committed) > 0}
 	for p, end := range ends {
 		from, claimed := committed[p]
-		if _, seen := g.unclaimed[p]; !claimed && !seen {
-			g.unclaimed[p] = end
-		}
-		if !claimed { // its consumer may have begun at the end
-			from = g.unclaimed[p]
+		if !claimed { // nothing shows that any of it was read
+			from = starts[p]
 		}
 		r.Written += end
 		r.Lag += max(end-from, 0)
@@ -116,26 +122,26 @@ func (g *Group) committed(ctx context.Context, partitions []int) (map[int]int64,
 	return offsets, err
 }
 
-func (g *Group) ends(ctx context.Context, partitions []int) (map[int]int64, error) {
+func (g *Group) offsets(ctx context.Context, partitions []int, which int64) (map[int]int64, error) {
 	asked := listoffsets.RequestTopic{Topic: g.topic}
 	for _, p := range partitions {
-		asked.Partitions = append(asked.Partitions, listoffsets.RequestPartition{Partition: int32(p), CurrentLeaderEpoch: -1, Timestamp: kafka.LastOffset})
+		asked.Partitions = append(asked.Partitions, listoffsets.RequestPartition{Partition: int32(p), CurrentLeaderEpoch: -1, Timestamp: which})
 	}
 	reply, err := g.transport.RoundTrip(ctx, g.client.Addr, &listoffsets.Request{ReplicaID: -1, Topics: []listoffsets.RequestTopic{asked}})
 	if err != nil {
 		return nil, err
 	}
-	ends := map[int]int64{}
+	offsets := map[int]int64{}
 	for _, topic := range reply.(*listoffsets.Response).Topics {
 		for _, p := range topic.Partitions {
 			if p.ErrorCode != 0 {
 				return nil, kafka.Error(p.ErrorCode)
 			}
-			ends[int(p.Partition)] = p.Offset
+			offsets[int(p.Partition)] = p.Offset
 		}
 	}
-	if len(ends) < len(partitions) {
+	if len(offsets) < len(partitions) {
 		return nil, errors.New("not every partition has answered")
 	}
-	return ends, nil
+	return offsets, nil
 }

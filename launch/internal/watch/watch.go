@@ -3,6 +3,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -17,6 +18,8 @@ type Reading struct {
 	// Written is the sum of the partitions' end offsets.
 	Written, Lag int64
 	Partitions   int
+	// Committed says that the group has an offset in some partition.
+	Committed bool
 }
 
 // Status is the latest decision, and what it rests on.
@@ -47,12 +50,13 @@ type Config struct {
 	Every time.Duration
 	// Replicas is how many there are at the start.
 	Replicas int
-	// Guessed says that there may be more: a misspelled group has no members either.
-	Guessed bool
+	// Members is not nil if Replicas was counted with it. There may then be more:
+	// consumers that do not join, or a misspelled group, count as none.
+	Members func(context.Context) (int, error)
 	Read    func(context.Context) (Reading, error)
 	// Act sets the number of replicas. If it is nil, advice is taken to be followed.
 	Act func(ctx context.Context, replicas int) error
-	// Report is given each decision, with the replicas before it, and each retry of its action.
+	// Report is given each decision, each new problem and each action's outcome, with the replicas before it.
 	Report func(before int, s Status)
 }
 
@@ -61,42 +65,79 @@ const (
 	reasonPartitions = "one for each partition is the most"
 )
 
+// ErrUncounted is why nothing is done for a group with commits but no members.
+var ErrUncounted = errors.New("the group has commits but no members, so its replicas cannot be counted: give their number with --replicas")
+
 // Watcher decides continuously.
 type Watcher struct {
 	Config
 	scaler *scaling.Scaler
+	now    func() time.Time
 
 	// last is the reading before this one; lastAt is zero if that failed.
 	last   Reading
 	lastAt time.Time
-	// written and seconds are what was measured since the last decision.
+	// written and seconds are what was measured since the interval began.
 	written, seconds float64
-	polls            int
+	began            time.Time
+
+	reporting sync.Mutex
 
 	mu     sync.Mutex
 	status Status
+	// polled is when the latest reading ended, and problem why it failed.
+	polled, decided time.Time
+	problem         error
+	// asked is the count of the action under way, or 0.
+	asked int
 }
 
 // New checks the policy, and returns a watcher that has not started.
 func New(c Config) (*Watcher, error) {
 	scaler, err := scaling.NewScaler(c.Policy, c.Service, c.Every)
-	return &Watcher{Config: c, scaler: scaler, polls: -1, status: Status{Replicas: c.Replicas, Current: c.Replicas, Stale: true, Reason: reasonStarting}}, err
+	return &Watcher{Config: c, scaler: scaler, now: time.Now, status: Status{Replicas: c.Replicas, Current: c.Replicas, Stale: true, Reason: reasonStarting}}, err
 }
 
 // Interval is the time between decisions.
 func (w *Watcher) Interval() time.Duration { return w.scaler.Interval() }
 
-// Status returns the latest decision. It may be called while Run is.
+// Status returns the latest decision, or a hold if the measurements have since
+// failed or stopped. It may be called while Run is.
 func (w *Watcher) Status() Status {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.status
+	return w.present()
 }
 
-// Run watches until ctx is done.
+func (w *Watcher) present() Status {
+	s, problem := w.status, w.problem
+	if problem == nil && !w.polled.IsZero() && w.now().Sub(w.polled) > w.Every+readTimeout {
+		problem = errors.New("the last measurement is too old")
+	}
+	if problem != nil {
+		s.Time, s.Stale, s.Reason, s.Problem = w.polled.UTC(), true, string(scaling.Blind), problem.Error()
+		s.Replicas, s.Rate, s.Forecast, s.Lag = max(s.Replicas, s.Current), 0, 0, 0
+	}
+	return s
+}
+
+// Run watches until ctx is done. Actions run apart, so that a slow one holds up no measurement.
 func (w *Watcher) Run(ctx context.Context) {
+	var acting sync.WaitGroup
+	defer acting.Wait()
+	polled := make(chan struct{}, 1)
+	defer close(polled)
+	acting.Go(func() {
+		for range polled {
+			w.act(ctx)
+		}
+	})
 	for polls := time.Tick(w.Every); ctx.Err() == nil; {
-		w.poll(ctx, time.Now)
+		w.poll(ctx)
+		select {
+		case polled <- struct{}{}:
+		default:
+		}
 		select {
 		case <-polls:
 		case <-ctx.Done():
@@ -104,19 +145,25 @@ func (w *Watcher) Run(ctx context.Context) {
 	}
 }
 
-// readTimeout is the age at which a reading is too stale to act on.
-const readTimeout = 10 * time.Second
+const (
+	readTimeout = 10 * time.Second
+	// maxDownAge is the age past which a decision to scale down is not acted on.
+	maxDownAge = 10 * time.Second
+)
 
-func (w *Watcher) measure(ctx context.Context, now func() time.Time) error {
+func (w *Watcher) measure(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	previous, previousAt := w.last, w.lastAt
 	w.lastAt = time.Time{}
 	reading, err := w.Read(ctx)
+	if err == nil && reading.Committed {
+		err = w.recount(ctx)
+	}
 	if err != nil {
 		return err
 	}
-	w.last, w.lastAt = reading, now()
+	w.last, w.lastAt = reading, w.now()
 	switch {
 	case previousAt.IsZero():
 	case reading.Written < previous.Written:
@@ -128,32 +175,55 @@ func (w *Watcher) measure(ctx context.Context, now func() time.Time) error {
 	return nil
 }
 
-func (w *Watcher) poll(ctx context.Context, now func() time.Time) {
-	problem := w.measure(ctx, now)
+// recount replaces a count of no members, since the commits show that something consumes.
+func (w *Watcher) recount(ctx context.Context) error {
+	w.mu.Lock()
+	guessed := w.Members != nil && w.Act != nil && w.status.Current == 0 && w.status.Operations == 0 && w.asked == 0
+	w.mu.Unlock()
+	if !guessed {
+		return nil
+	}
+	members, err := w.Members(ctx)
+	if err != nil || members == 0 {
+		return cmp.Or(err, ErrUncounted)
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.status.Replicas, w.status.Current = members, members
+	return nil
+}
+
+func (w *Watcher) poll(ctx context.Context) {
+	problem := w.measure(ctx)
 	if ctx.Err() != nil {
 		return
 	}
-	s := w.Status()
-	before := s.Current
-	if w.polls++; w.polls == int(w.Interval()/w.Every) {
-		w.decide(&s, now(), problem)
-	} else if s.ActionError == "" || problem != nil {
-		return
-	}
-	// A failed action may have had its effect, so it is repeated even if the need has passed.
-	if s.Replicas > s.Current || !s.Stale && (s.Replicas < s.Current || s.ActionError != "") {
-		w.act(ctx, &s)
-	}
 	w.mu.Lock()
-	w.status = s
+	before, news := w.status.Current, (problem == nil) != (w.problem == nil)
+	if w.polled, w.problem = w.now(), problem; w.began.IsZero() {
+		w.began = w.polled
+	}
+	if w.polled.Sub(w.began) >= w.Interval()-w.Every/2 {
+		w.decide(&w.status, w.polled, problem)
+		w.began, w.decided, news = w.polled, w.polled, true
+		if w.Act == nil {
+			w.status.reach(w.status.Replicas)
+		}
+	}
 	w.mu.Unlock()
-	if ctx.Err() == nil {
-		w.Report(before, s)
+	if news {
+		w.report(before)
 	}
 }
 
+func (w *Watcher) report(before int) {
+	w.reporting.Lock()
+	defer w.reporting.Unlock()
+	w.Report(before, w.Status())
+}
+
 func (w *Watcher) decide(s *Status, at time.Time, problem error) {
-	o := scaling.Observation{At: at.UTC(), Rate: w.written / w.seconds, Backlog: float64(w.last.Lag), Replicas: s.Current}
+	o := scaling.Observation{At: at.UTC(), Rate: w.written / w.seconds, Backlog: float64(w.last.Lag), Replicas: max(s.Current, w.asked)}
 	// A rate from a sliver of the interval would be mostly chance.
 	if problem == nil && w.seconds < w.Every.Seconds()/2 {
 		problem = errors.New("the rate needs another reading")
@@ -161,12 +231,12 @@ func (w *Watcher) decide(s *Status, at time.Time, problem error) {
 	if s.Problem = ""; problem != nil {
 		o.Rate, s.Problem = math.NaN(), problem.Error()
 	}
-	w.written, w.seconds, w.polls = 0, 0, 0
+	w.written, w.seconds = 0, 0
 	d := w.scaler.Decide(o)
 	s.Time, s.Replicas, s.Reason, s.Stale = o.At, d.Replicas, string(d.Reason), d.Reason == scaling.Blind
 	if s.Stale {
 		s.Rate, s.Forecast, s.Lag = 0, 0, 0
-		if !w.Guessed { // a new group has no offsets until something consumes
+		if w.Members == nil { // a new group has no offsets until something consumes
 			s.Replicas = max(s.Replicas, 1)
 		}
 		return
@@ -177,14 +247,38 @@ func (w *Watcher) decide(s *Status, at time.Time, problem error) {
 	}
 }
 
-func (w *Watcher) act(ctx context.Context, s *Status) {
-	if w.Act != nil {
-		if err := w.Act(ctx, s.Replicas); err != nil {
-			s.ActionError = err.Error()
-			s.Failures++
-			return
-		}
+// act makes one attempt at the present decision, if that calls for any.
+func (w *Watcher) act(ctx context.Context) {
+	if w.Act == nil || ctx.Err() != nil {
+		return
 	}
-	s.Operations += int64(max(s.Replicas-s.Current, s.Current-s.Replicas))
-	s.Current, s.ActionError = s.Replicas, ""
+	w.mu.Lock()
+	s := w.present()
+	fresh := !s.Stale && w.now().Sub(w.decided) <= maxDownAge
+	// A failed action may have had its effect, so it is repeated even if the need has passed.
+	needed := s.Replicas > s.Current || fresh && (s.Replicas < s.Current || s.ActionError != "")
+	if needed {
+		w.asked = s.Replicas
+	}
+	w.mu.Unlock()
+	if !needed {
+		return
+	}
+	err := w.Act(ctx, s.Replicas)
+	w.mu.Lock()
+	if w.asked = 0; err == nil {
+		w.status.reach(s.Replicas)
+	} else {
+		w.status.ActionError = err.Error()
+		w.status.Failures++
+	}
+	w.mu.Unlock()
+	if ctx.Err() == nil {
+		w.report(s.Current)
+	}
+}
+
+func (s *Status) reach(replicas int) {
+	s.Operations += int64(max(replicas-s.Current, s.Current-replicas))
+	s.Current, s.ActionError = replicas, ""
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/driftfront/driftfront/optim/scaling"
@@ -17,14 +18,14 @@ import (
 type rig struct {
 	*Watcher
 	t               *testing.T
-	now             time.Time
+	clock           time.Time
 	topic           Reading
 	readErr, actErr error
 	calls           []int
 }
 
 func newRig(t *testing.T, interval time.Duration) *rig {
-	r := &rig{t: t, now: time.Unix(1e9, 0), topic: Reading{Partitions: 8}}
+	r := &rig{t: t, clock: time.Unix(1e9, 0), topic: Reading{Partitions: 8}}
 	var err error
 	r.Watcher, err = New(Config{
 		Policy: scaling.Threshold{Sizing: scaling.Sizing{Interval: interval}}, Service: scaling.Service{Capacity: 10, Min: 1}, Every: time.Second, Replicas: 4,
@@ -35,14 +36,16 @@ func newRig(t *testing.T, interval time.Duration) *rig {
 	if err != nil {
 		t.Fatal(err)
 	}
+	r.now = func() time.Time { return r.clock }
 	r.second(0)
 	return r
 }
 
 func (r *rig) second(written ...int64) {
 	for _, n := range written {
-		r.now, r.topic.Written = r.now.Add(time.Second), r.topic.Written+n
-		r.poll(r.t.Context(), func() time.Time { return r.now })
+		r.clock, r.topic.Written = r.clock.Add(time.Second), r.topic.Written+n
+		r.poll(r.t.Context())
+		r.act(r.t.Context())
 	}
 }
 
@@ -90,10 +93,11 @@ func TestHoldsWhileBlind(t *testing.T) {
 
 func TestStartsAFirstReplicaBlindOnlyIfThereIsSurelyNone(t *testing.T) {
 	r := newRig(t, 0)
-	r.status.Current, r.Guessed, r.readErr = 0, true, errors.New("no commits")
+	r.status.Current, r.readErr = 0, errors.New("no commits")
+	r.Members = func(context.Context) (int, error) { return 0, nil }
 	r.second(0)
 	r.expect()
-	r.Guessed = false
+	r.Members = nil
 	r.second(0)
 	r.expect(1)
 }
@@ -125,4 +129,64 @@ func TestCommand(t *testing.T) {
 	if act, _ := Command([]string{"false"}, nil); act(t.Context(), 1) == nil {
 		t.Error("a failure went unnoticed")
 	}
+}
+
+func TestAScaleDownExpires(t *testing.T) {
+	r := newRig(t, time.Minute)
+	r.actErr = errors.New("refused")
+	r.second(make([]int64, 100)...)
+	r.expect(slices.Repeat([]int{1}, 11)...)
+}
+
+func TestAHungBrokerShowsAtOnce(t *testing.T) {
+	r := newRig(t, time.Minute)
+	r.second(slices.Repeat([]int64{40}, 60)...)
+	r.get("/scale", http.StatusOK, `"replicas":4`)
+	var told []string
+	r.Report = func(_ int, s Status) { told = append(told, s.Problem) }
+	r.clock = r.clock.Add(12 * time.Second)
+	r.get("/scale", http.StatusServiceUnavailable, "too old")
+	r.readErr = errors.New("no answer")
+	r.second(0, 0)
+	if !slices.Equal(told, []string{"no answer"}) {
+		t.Errorf("the reports were %q", told)
+	}
+}
+
+func TestMeasuresWhileAnActionIsSlow(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		var calls []int
+		w, _ := New(Config{
+			Policy: scaling.Threshold{Sizing: scaling.Sizing{Interval: 6 * time.Second}}, Service: scaling.Service{Capacity: 10, Min: 1}, Every: time.Second, Replicas: 4,
+			Read: func(context.Context) (Reading, error) { // a load begins just after the first decision
+				return Reading{Partitions: 8, Written: 100 * max(int64(time.Since(start).Seconds())-6, 0)}, nil
+			},
+			Act: func(_ context.Context, n int) error {
+				calls = append(calls, n)
+				if <-time.After(7500 * time.Millisecond); len(calls) == 1 {
+					return errors.New("refused")
+				}
+				return nil
+			},
+			Report: func(int, Status) {},
+		})
+		if w.Run(ctx); !slices.Equal(calls, []int{1, 8}) {
+			t.Errorf("the actions were %v", calls)
+		}
+	})
+}
+
+func TestCountsTheMembersAgainOnceThereAreCommits(t *testing.T) {
+	r, members := newRig(t, 0), 0
+	r.status, r.topic.Committed = Status{}, true
+	r.Members = func(context.Context) (int, error) { return members, nil }
+	r.second(10, 10)
+	r.get("/scale", http.StatusServiceUnavailable, "--replicas")
+	members = 3
+	r.second(30, 30)
+	r.expect()
+	r.get("/scale", http.StatusOK, `"current":3`)
 }
