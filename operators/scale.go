@@ -18,7 +18,7 @@ type Scale struct {
 	Rate    string        `json:"rate" default:"rate" doc:"The field with the messages a second. A null is a missing measurement."`
 	Backlog string        `json:"backlog" doc:"The field with the messages that wait, if there is one."`
 	Current string        `json:"current" doc:"The field with the replicas that there are. By default each decision is taken to be followed."`
-	Every   time.Duration `json:"every" required:"true" min:"1ms" max:"24h" doc:"The time between two records. If they have event times, a longer pause counts as missing measurements."`
+	Every   time.Duration `json:"every" required:"true" min:"1ms" max:"24h" doc:"The time between two records. If they have event times, closer ones are averaged, a longer pause counts as missing measurements, and one that is late by more than this is rejected."`
 	scaling.Service
 	Policy scaling.Policy `json:"policy" required:"true" doc:"threshold, regression, holt-winters or hpa, with its settings, as scale tune writes it."`
 }
@@ -51,8 +51,11 @@ type advisor struct {
 type measuring struct {
 	replicas, steps int
 	sum, known      float64
-	// last is the event time of the latest record.
+	// last is the event time of the latest step.
 	last int64
+	// spread is the farthest that a record has been from it. It stays 0 for records
+	// without times of their own, which all have that of their file.
+	spread int64
 }
 
 // maxMissed bounds the work that one record after a long pause can cause.
@@ -89,15 +92,32 @@ func (a *advisor) take(r Record, out Output) error {
 	if err := errors.Join(errRate, errBacklog, errCurrent); err != nil {
 		return err
 	}
+	if a.last != 0 {
+		a.spread = max(a.spread, r.Time-a.last, a.last-r.Time)
+	}
+	every, timed := a.Every.Milliseconds(), a.spread > 0 && r.Time != 0
+	if timed && r.Time < a.last-every {
+		return fmt.Errorf("the measurement is %v older than the latest", time.Duration(a.last-r.Time)*time.Millisecond)
+	}
 	if !math.IsNaN(current) {
 		a.replicas = int(min(current, scaling.MaxReplicas))
 	}
-	if every := a.Every.Milliseconds(); a.last != 0 && every > 0 && r.Time > a.last {
-		for missed := min((r.Time-a.last+every/2)/every-1, maxMissed); missed > 0; missed-- {
+	next := r.Time
+	if timed {
+		steps := (r.Time - a.last + every/2) / every
+		if steps < 1 {
+			a.add(rate)
+			return nil
+		}
+		for missed := min(steps-1, maxMissed); missed > 0; missed-- {
 			a.step(r.Time-missed*every, math.NaN(), math.NaN())
 		}
+		// The steps follow a clock that drifts, but not records that come at another pace.
+		if due := a.last + steps*every; max(due-r.Time, r.Time-due) > every/10 {
+			next = due
+		}
 	}
-	a.last = r.Time
+	a.last = next
 	d, decided := a.step(r.Time, rate, backlog)
 	if !decided {
 		return nil
@@ -111,19 +131,23 @@ func (a *advisor) take(r Record, out Output) error {
 	return nil
 }
 
-func (a *advisor) step(millis int64, rate, backlog float64) (d scaling.Decision, decided bool) {
+func (a *advisor) add(rate float64) {
 	if !math.IsNaN(rate) {
 		a.sum, a.known = a.sum+rate, a.known+1
 	}
+}
+
+func (a *advisor) step(millis int64, rate, backlog float64) (d scaling.Decision, decided bool) {
+	a.add(rate)
 	if a.steps++; a.steps < int(a.scaler.Interval()/a.Every) {
 		return d, false
 	}
 	d = a.scaler.Decide(scaling.Observation{At: time.UnixMilli(millis).UTC(), Rate: a.sum / a.known, Backlog: backlog, Replicas: a.replicas})
-	a.measuring = measuring{replicas: d.Replicas, last: a.last}
+	a.measuring = measuring{replicas: d.Replicas, last: a.last, spread: a.spread}
 	return d, true
 }
 
-const scaleVersion = 1
+const scaleVersion = 2
 
 // recipe is what the state depends on. The other settings may change under it.
 func (a *advisor) recipe() string {
@@ -133,6 +157,7 @@ func (a *advisor) recipe() string {
 func (a *advisor) Snapshot() ([]byte, error) {
 	b := wire.AppendBytes(wire.AppendLong(nil, scaleVersion), a.recipe())
 	b = wire.AppendLong(wire.AppendLong(wire.AppendLong(b, int64(a.replicas)), int64(a.steps)), a.last)
+	b = wire.AppendLong(b, a.spread)
 	state, err := a.scaler.MarshalBinary()
 	return wire.AppendBytes(wire.AppendDouble(wire.AppendDouble(b, a.sum), a.known), state), err
 }
@@ -143,7 +168,7 @@ func (a *advisor) Restore(snapshot []byte) error {
 		return fmt.Errorf("the state has version %d, not %d", version, scaleVersion)
 	}
 	recipe := r.Text()
-	p := measuring{replicas: r.Int(), steps: r.Int(), last: r.Long(), sum: r.Double(), known: r.Double()}
+	p := measuring{replicas: r.Int(), steps: r.Int(), last: r.Long(), spread: r.Long(), sum: r.Double(), known: r.Double()}
 	state := r.Bytes()
 	if err := r.Close(); err != nil {
 		return fmt.Errorf("the state is damaged: %w", err)

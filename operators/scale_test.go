@@ -56,3 +56,21 @@ func TestScaleStartsFromTheCurrentReplicas(t *testing.T) {
 		t.Error(operatortest.JSON(out.Main))
 	}
 }
+
+func TestScaleGoesByEventTime(t *testing.T) {
+	input := []string{`{"t":4000000,"rate":500}`, `{"t":1000000,"rate":5}`}
+	for second := 1; second <= 60; second++ { // well within the hold, and 15 times as often as announced
+		input = append(input, fmt.Sprintf(`{"t":%d,"rate":5}`, 4_000_000+1000*second))
+	}
+	out := operatortest.Run(t, operatortest.Open(t, `{type: Scale, every: 15s, capacity: 50, policy: hpa}`), input...)
+	if len(out.Main) != 5 || out.Main[4].Fields["replicas"] != 15.0 || len(out.Rejected) != 1 || !strings.Contains(out.Rejected[0], "50m0s older") {
+		t.Error(operatortest.JSON(out.Main), out.Rejected)
+	}
+}
+
+func TestScaleCountsRecordsThatAllHaveOneTime(t *testing.T) {
+	const record = `{"t":5000,"rate":5}`
+	if out := operatortest.Run(t, operatortest.Open(t, `{type: Scale, every: 15s, capacity: 50, policy: hpa}`), record, record, record); len(out.Main) != 3 {
+		t.Error(operatortest.JSON(out.Main))
+	}
+}

@@ -45,6 +45,10 @@ func Save(path string, runs []Run) error {
 		line(replicas, i, run.Policy, func(p scaling.Period) float64 { return p.Replicas })
 		line(queue, i, run.Policy, func(p scaling.Period) float64 { return p.Queue })
 	}
+	arrange(load, replicas, queue)
+	if diverges(runs) {
+		queue.Title.Text, queue.Y.Scale, queue.Y.Tick.Marker = "Queue, on a logarithmic scale", logScale{}, plot.TickerFunc(decades)
+	}
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}

@@ -45,6 +45,9 @@ func (s *Scanner) Objects(columns Columns) Rows {
 				continue
 			}
 			n, err := p.parse(w[:min(len(w), MaxRow)], row.Cells)
+			if err != nil && p.at >= MaxRow && arrayLine == 0 && s.skipLong() {
+				continue
+			}
 			row.Line, row.Err = s.line, err
 			if err != nil {
 				if n, err = s.damage(arrayLine > 0); err != nil {

@@ -48,6 +48,10 @@ func IsFiller(line []byte) bool {
 
 // Scanner streams a file's text through a window of constant size.
 type Scanner struct {
+	// SkipLong, if not nil, is told of each line with a JSON object that is longer
+	// than MaxRow, and Objects goes on after it.
+	SkipLong func(line int)
+
 	r    io.Reader
 	buf  []byte
 	rest []byte // the part of buf not yet consumed
@@ -123,6 +127,22 @@ func (s *Scanner) peekLine() ([]byte, error) {
 		return nil, io.EOF
 	}
 	return w, nil
+}
+
+// skipLong consumes the line ahead if it is too long and SkipLong is set.
+func (s *Scanner) skipLong() bool {
+	w := s.window()
+	if s.SkipLong == nil || len(w) <= MaxRow || bytes.IndexByte(w[:MaxRow+1], '\n') >= 0 {
+		return false
+	}
+	for s.SkipLong(s.line); len(w) > 0; w = s.window() {
+		if end := bytes.IndexByte(w, '\n'); end >= 0 {
+			s.advance(end + 1)
+			break
+		}
+		s.advance(len(w))
+	}
+	return true
 }
 
 // skipLine consumes the line that peekLine returned.

@@ -19,8 +19,9 @@ const maxYears = 100
 // gatherer puts rows into even steps.
 type gatherer struct {
 	*layout
-	step  time.Duration
-	notes []string
+	step       time.Duration
+	cumulative bool
+	notes      []string
 
 	counts  []float64         // of rows without times
 	samples []sample          // of rows with times
@@ -29,7 +30,7 @@ type gatherer struct {
 	rowCount, unsorted int
 	previous           int64
 	first, last        mark
-	// distance is that of the first two rows, and evenly counts the rows that keep it.
+	// distance is that of the last two rows, and evenly counts the rows that about keep it.
 	distance int64
 	evenly   int
 }
@@ -82,6 +83,9 @@ func (g *gatherer) take(row *text.Row) (err error) {
 	return nil
 }
 
+// about allows for a collector that is a little early or late.
+func about(a, b int64) bool { return max(a-b, b-a) < max(b, -b)/4 || a == b && a != 0 }
+
 func (g *gatherer) noteOrder(m mark) {
 	if g.rowCount == 1 {
 		g.first, g.last, g.previous = m, m, m.ms
@@ -94,9 +98,10 @@ func (g *gatherer) noteOrder(m mark) {
 	if distance < 0 {
 		g.unsorted++
 	}
-	if distance == g.distance && distance != 0 {
+	if about(distance, g.distance) {
 		g.evenly++
 	}
+	g.distance = distance
 	if g.previous = m.ms; m.ms < g.first.ms {
 		g.first = m
 	} else if m.ms > g.last.ms {
@@ -130,15 +135,6 @@ func (g *gatherer) trace() (scaling.Trace, error) {
 	return regroup(t, g.step)
 }
 
-func (g *gatherer) toCounts(values []float64, step time.Duration) {
-	if g.perSecond {
-		g.notef("The column %s is taken as messages a second.", text.Quote(g.countName))
-		for i := range values {
-			values[i] *= step.Seconds()
-		}
-	}
-}
-
 // empty returns a trace that covers the rows, with each count at fill.
 func (g *gatherer) empty(start int64, step time.Duration, lastStep int64, fill float64) (scaling.Trace, error) {
 	if lastStep >= MaxSteps || g.last.ms-g.first.ms > maxYears*365*24*3600_000 {
@@ -156,7 +152,7 @@ func (g *gatherer) eventTrace() (scaling.Trace, error) {
 		return scaling.Trace{}, fmt.Errorf("the times are evenly spaced, as those of counts are, but no count was found: name it with --count-column, among %s",
 			strings.Join(g.others, ", "))
 	}
-	g.notef("The rows have no counts, so each is taken as one message.")
+	g.notef("The rows have no counts, so each is taken as one message; --count-column names a column that has.")
 	step := g.step.Milliseconds()
 	start := g.first.ms - (g.first.ms%step+step)%step
 	t, err := g.empty(start, g.step, (g.last.ms-start)/step, 0)
@@ -169,20 +165,32 @@ func (g *gatherer) eventTrace() (scaling.Trace, error) {
 	return t, nil
 }
 
-// usualDistance is the commonest between sorted rows. Rounding it allows for a
-// collector that is a little early or late.
+func snap(ms int64) int64 {
+	if whole := (ms + 500) / 1000 * 1000; max(ms-whole, whole-ms)*10 < whole {
+		return whole
+	}
+	return ms
+}
+
+// usualDistance is the mean of those between sorted rows that are about the
+// commonest, in whole seconds if it is near them.
 func (g *gatherer) usualDistance() time.Duration {
 	seen, usual := map[int64]int{}, int64(0)
 	for i := 1; i < len(g.samples); i++ {
-		distance := g.samples[i].ms - g.samples[i-1].ms
-		if whole := (distance + 500) / 1000 * 1000; max(distance-whole, whole-distance)*10 < whole {
-			distance = whole
-		}
-		if distance > 0 {
+		if distance := snap(g.samples[i].ms - g.samples[i-1].ms); distance > 0 {
 			if seen[distance]++; cmp.Or(seen[distance]-seen[usual], int(usual-distance)) > 0 {
 				usual = distance
 			}
 		}
+	}
+	var sum, count int64
+	for i := 1; i < len(g.samples); i++ {
+		if distance := g.samples[i].ms - g.samples[i-1].ms; about(distance, usual) {
+			sum, count = sum+distance, count+1
+		}
+	}
+	if count > 0 {
+		usual = snap((sum + count/2) / count)
 	}
 	return cmp.Or(time.Duration(min(usual, maxYears*365*24*3600_000))*time.Millisecond, g.step, time.Second)
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -40,8 +41,11 @@ func columns(o Options) text.Columns {
 	return text.Columns{column(o.TimeColumn, timeNames), column(o.CountColumn, countNames)}
 }
 
+// rateMark matches a query or a unit in a name, as dashboards export them.
+var rateMark = regexp.MustCompile(`(?i)\bi?rate\(|(/|per[ _])s(ec(ond)?)?\W*$`)
+
 func isRate(name string) bool {
-	return slices.ContainsFunc(rateNames, func(rate string) bool { return text.Fold(rate) == text.Fold(name) })
+	return rateMark.MatchString(name) || slices.ContainsFunc(rateNames, func(rate string) bool { return text.Fold(rate) == text.Fold(name) })
 }
 
 func isNumber(cell string) bool {
@@ -149,6 +153,15 @@ func bareLayout(s *text.Scanner, o Options, firstTime, firstValue string) (*layo
 	return l, nil
 }
 
+// dateColumn finds a column of days that goes with one of the times of day.
+func dateColumn(names, row []string) (at int, found bool) {
+	named := func(wanted ...string) int {
+		return slices.IndexFunc(names, func(name string) bool { return slices.Contains(wanted, text.Fold(name)) })
+	}
+	date, clock := named("date", "day"), named("time")
+	return date, date >= 0 && clock >= 0 && isTime(row[date]+" "+row[clock])
+}
+
 func tableLayout(s *text.Scanner, o Options) (*layout, error) {
 	matcher := columns(o).Matcher()
 	kind := func(name string) int { return matcher.Index([]byte(name)) }
@@ -175,7 +188,13 @@ func tableLayout(s *text.Scanner, o Options) (*layout, error) {
 	l := &layout{rows: table.Rows(), numbers: table.Numbers()}
 	flags, given := []string{"--time-column", "--count-column"}, []string{o.TimeColumn, o.CountColumn}
 	found := []int{-1, -1}
+	if o.TimeColumn == "" {
+		l.date, l.dated = dateColumn(names, firstRow)
+	}
 	for at, name := range names {
+		if l.dated && at == l.date {
+			continue
+		}
 		if k := kind(name); k >= 0 && found[k] >= 0 {
 			return nil, text.Errorf(table.Line, "the header has both %s and %s: choose one with %s", text.Quote(names[found[k]]), text.Quote(name), flags[k])
 		} else if k >= 0 {
@@ -190,7 +209,7 @@ func tableLayout(s *text.Scanner, o Options) (*layout, error) {
 	l.time, l.count = found[0], found[1]
 	for at, name := range names {
 		switch {
-		case at == l.time || at == l.count:
+		case at == l.time || at == l.count || l.dated && at == l.date:
 		case l.time < 0 && isTime(firstRow[at]):
 			l.time = at
 		case len(names) == 1:

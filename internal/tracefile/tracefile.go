@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/driftfront/driftfront/internal/termplot"
 	"github.com/driftfront/driftfront/internal/text"
 	"github.com/driftfront/driftfront/optim/scaling"
 )
@@ -28,12 +29,17 @@ type Options struct {
 	Step time.Duration
 	// TimeColumn and CountColumn name columns whose names are not the usual ones.
 	TimeColumn, CountColumn string
+	// Rates says that the counts are messages a second, and Cumulative that they are running totals.
+	Rates, Cumulative bool
 }
 
 // Read returns a file's trace, and notes on how it was read and what was irregular.
 func Read(r io.Reader, o Options) (trace scaling.Trace, notes []string, err error) {
 	if o.Step < 0 || o.Step%time.Millisecond != 0 || o.Step > 24*time.Hour {
 		return trace, nil, fmt.Errorf("the step must be from 1ms to 24h, in whole milliseconds, not %v", o.Step)
+	}
+	if o.Rates && o.Cumulative {
+		return trace, nil, errors.New("--rates cannot go with --cumulative")
 	}
 	s, err := text.NewScanner(r)
 	if err != nil {
@@ -43,7 +49,10 @@ func Read(r io.Reader, o Options) (trace scaling.Trace, notes []string, err erro
 	if err != nil {
 		return trace, nil, err
 	}
-	g := &gatherer{layout: l, step: o.Step}
+	l.perSecond = o.Rates || l.perSecond && !o.Cumulative
+	g := &gatherer{layout: l, step: o.Step, cumulative: o.Cumulative}
+	var long []int
+	s.SkipLong = func(line int) { long = append(long, line) }
 	for row, err := range text.Preview(l.rows, l.learn) {
 		if err != nil {
 			return trace, nil, err
@@ -55,8 +64,14 @@ func Read(r io.Reader, o Options) (trace scaling.Trace, notes []string, err erro
 			return trace, nil, text.Errorf(row.Line, "%w", err)
 		}
 	}
+	if long != nil {
+		g.notef("Left out %s over the limit of %d MiB, first line %d.", termplot.Count(len(long), "line"), text.MaxRow>>20, long[0])
+	}
 	if g.rowCount == 0 {
-		return trace, nil, errors.New("the file has no rows of load")
+		return trace, nil, errors.New(strings.Join(append([]string{"the file has no rows of load"}, g.notes...), ". "))
+	}
+	if l.count < 0 && (o.Rates || o.Cumulative) {
+		return trace, nil, errors.New("--rates and --cumulative need a column of counts: name it with --count-column")
 	}
 	if trace, err = g.trace(); err != nil {
 		return trace, nil, err
@@ -70,6 +85,9 @@ type layout struct {
 	rows                text.Rows
 	time, count         int
 	timeName, countName string
+	// dated says that the column date has the day, and time only the time of day.
+	dated bool
+	date  int
 	// others names the columns that are not read.
 	others []string
 	// perSecond says that the counts are rates.
@@ -79,6 +97,13 @@ type layout struct {
 	learned, dayNumbers bool
 	numbers             text.Numbers
 	times               text.Times
+}
+
+func (l *layout) timeCell(row *text.Row) []byte {
+	if l.dated {
+		return bytes.Join([][]byte{row.Cells[l.date], row.Cells[l.time]}, []byte(" "))
+	}
+	return row.Cells[l.time]
 }
 
 func (l *layout) learn(row *text.Row) {
@@ -91,8 +116,8 @@ func (l *layout) learn(row *text.Row) {
 	if l.time < 0 {
 		return
 	}
-	l.times.Learn(row.Cells[l.time])
-	if v, err := new(text.Numbers).Float(row.Cells[l.time]); !l.learned && err == nil && v < 1e7 {
+	l.times.Learn(l.timeCell(row))
+	if v, err := new(text.Numbers).Float(l.timeCell(row)); !l.learned && err == nil && v < 1e7 {
 		l.unit = unitOf(l.timeName)
 		l.dayNumbers = l.unit == 0 && v > 25_569 && v < 73_051 // the years 1970 to 2099
 		l.unit = cmp.Or(l.unit, time.Second)
@@ -101,7 +126,7 @@ func (l *layout) learn(row *text.Row) {
 }
 
 func (l *layout) millis(row *text.Row) (ms int64, err error) {
-	cell := row.Cells[l.time]
+	cell := l.timeCell(row)
 	switch {
 	case l.dayNumbers:
 		err = fmt.Errorf("%s looks like a spreadsheet's day number: format the column as a date and time, or name it seconds", text.Quote(cell))

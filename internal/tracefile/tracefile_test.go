@@ -29,6 +29,13 @@ var readable = []struct {
 		`{"id":"2","created_at":"2022-01-01T15:00:00Z"}` + "\n" + `{"id":"3","created_at":"2022-01-01T15:00:02Z"}`, Options{}, "1s [1 0 2]", "one message"},
 	{"event times", "2022-01-01 15:00:00\n2022-01-01 15:00:00\n2022-01-01 15:00:01\n", Options{}, "1s [2 1]", "one message"},
 	{"Unix times", "1700000000.2\n1700000000.9\n1700000002\n", Options{}, "1s [2 0 1]", "one message"},
+	{"seconds of jitter", "time,n\n1700000001,1\n1700000060,2\n1700000119,3\n1700000181,4\n", Options{}, "1m0s [1 2 3 4]", ""},
+	{"declared rates", "time,n\n0,2\n60,3\n", Options{Rates: true}, "1m0s [120 180]", "messages a second"},
+	{"a query of rates", "time,rate(x[1m])\n0,2\n60,3\n", Options{CountColumn: "rate(x[1m])"}, "1m0s [120 180]", "messages a second"},
+	{"perhaps rates", "time,n\n0,2.5\n60,3\n", Options{}, "1m0s [2.5 3]", "--rates"},
+	{"perhaps totals", "1\n2\n4\n5\n7\n9\n", Options{}, "1s [1 2 4 5 7 9]", "--cumulative"},
+	{"totals", "10\n12\n17\n1\n4\n", Options{Cumulative: true}, "1s [2 5 NaN 3 NaN]", ""},
+	{"date and time", "Date,Time,count\n2025-03-03,23:59:00,5\n2025-03-04,00:00:00,6\n", Options{}, "1m0s [5 6]", ""},
 	{"JSON counts", `[{"time":0,"count":4},{"time":30,"count":5}]`, Options{}, "30s [4 5]", ""},
 }
 
@@ -41,7 +48,17 @@ func TestRead(t *testing.T) {
 	}
 }
 
+func TestALongEventIsLeftOut(t *testing.T) {
+	event := `{"created_at":"2022-01-01T15:00:00Z"}` + "\n"
+	long := `{"body":"` + strings.Repeat("x", 5<<20) + `"}` + "\n"
+	trace, notes, err := Read(strings.NewReader(event+long+event), Options{})
+	if err != nil || fmt.Sprint(trace.Counts) != "[2]" || !strings.Contains(notes[0], "1 line over the limit of 1 MiB, first line 2") {
+		t.Error(trace.Counts, notes, err)
+	}
+}
+
 var refused = map[string]string{
+	"time,sold\n1,5\n60,6\n122,7\n180,7\n": `among "sold"`,
 	"time,count\n35976.5,1\n":              "day number",
 	"":                                     "empty",
 	"time,count\n":                         "no rows",

@@ -82,6 +82,8 @@ func (f *traceFlags) add(cmd *cobra.Command) {
 	f.flags.DurationVar(&f.options.Step, "step", 0, "the time of a row that has none (1s), or the step into which rows with times are summed")
 	f.flags.StringVar(&f.options.TimeColumn, "time-column", "", "the `NAME` of the column or field with the times")
 	f.flags.StringVar(&f.options.CountColumn, "count-column", "", "the `NAME` of the column or field with the counts")
+	f.flags.BoolVar(&f.options.Rates, "rates", false, "the counts are messages a second")
+	f.flags.BoolVar(&f.options.Cumulative, "cumulative", false, "the counts are running totals, as those of a Prometheus counter are")
 	f.flags.StringVar(&f.plot, "plot", "", "draw load, replicas and queue in this PNG `FILE`")
 	f.flags.BoolVar(&f.json, "json", false, "print a line of JSON for each policy")
 	cmd.Args = func(_ *cobra.Command, args []string) error {

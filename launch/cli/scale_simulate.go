@@ -62,7 +62,9 @@ func (f *simulateFlags) sources() (sources []*policyfile.Source, err error) {
 		}
 		if f.preset != "" {
 			if source.Set("capacity", "50"); policy != "threshold" {
-				source.Set("policy.horizon", "1s")
+				for key, value := range map[string]string{"horizon": "1s", "interval": "0s", "headroom": "0", "hold": "0s", "catch_up": "0s"} {
+					source.Set("policy."+key, value)
+				}
 			}
 		}
 		sources = append(sources, source)

@@ -6,8 +6,10 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/driftfront/driftfront/internal/shareddata"
+	"github.com/driftfront/driftfront/optim/scaling"
 )
 
 // scaleLine has the names that scripts rely on.
@@ -93,5 +95,26 @@ func TestScaleOnARealTrace(t *testing.T) {
 	lines := scaleLines(t, "simulate", shareddata.Path(t, "load/twitter_2021_08_per_second.csv"), "--preset", "paper")
 	if lines[0].Operations != 173_190-1 || lines[2].Operations != 172_004-1 {
 		t.Errorf("%+v", lines)
+	}
+}
+
+func TestDefaultForecastsKeepUpWithASlowStart(t *testing.T) {
+	trace := shareddata.Path(t, "load/twitter_2021_08_per_second.csv")
+	lines := scaleLines(t, "simulate", trace, "--capacity", "50", "--startup", "60s", "--policy", "hpa,regression,holt-winters")
+	for _, l := range lines[1:] {
+		if l.MeanDelay > 3*lines[0].MeanDelay || l.ReplicaSeconds > 1.2*lines[0].ReplicaSeconds {
+			t.Errorf("%+v, against %+v", l, lines[0])
+		}
+	}
+}
+
+func TestTuneGivesItsVerdict(t *testing.T) {
+	got := strings.Join(tuningVerdict(scaling.Tuning{
+		Unseen:   scaling.Trace{Step: time.Second},
+		Tuned:    scaling.Result{Operations: 62, ReplicaSeconds: 102, P99Delay: 12.6},
+		Baseline: scaling.Result{Operations: 100, ReplicaSeconds: 100, P99Delay: 11},
+	}), " ")
+	if want := "38.0% fewer operations, 2.0% more replica-seconds, and a p99 delay of 12.6 s for 11.0 s. That misses the aim in operations and delay."; !strings.HasSuffix(got, want) {
+		t.Error(got)
 	}
 }

@@ -84,12 +84,38 @@ func (f *tuneFlags) run(cmd *cobra.Command, path string) error {
 		printLines(out, describeTrace("The unseen half of "+path, tuning.Unseen, file.Service), "")
 	}
 	reported := f.report(out, []scaleplot.Run{{Policy: "hpa", Result: tuning.Baseline}, {Policy: "tuned", Result: tuning.Tuned}})
+	if f.json {
+		out = cmd.ErrOrStderr()
+	}
+	printLines(out, tuningVerdict(tuning)...)
 	file.Policy = tuning.Recommended.Policy
 	if err := os.WriteFile(f.out, file.Encode(), 0o644); err != nil {
 		return failed(fmt.Errorf("--out: %w\nThe policy is %s", err, describePolicy(file.Policy)))
 	}
 	printLines(cmd.ErrOrStderr(), "wrote "+termplot.Printable(f.out))
 	return reported
+}
+
+// tuningVerdict compares the two runs on the unseen half in words.
+func tuningVerdict(tuning scaling.Tuning) []string {
+	t, hpa := tuning.Tuned, tuning.Baseline
+	against := func(v, base float64) string {
+		switch {
+		case v == base:
+			return "as many"
+		case base == 0:
+			return "more"
+		case v < base:
+			return fmt.Sprintf("%.1f%% fewer", 100*(1-v/base))
+		}
+		return fmt.Sprintf("%.1f%% more", 100*(v/base-1))
+	}
+	outcome := "That meets the aim in operations, cost and delay."
+	if missed := tuning.Missed(); missed != nil {
+		outcome = "That misses the aim in " + strings.Join(missed, " and ") + "."
+	}
+	return []string{"", fmt.Sprintf("On the unseen half, against hpa: %s operations, %s replica-seconds, and a p99 delay of %.1f s for %.1f s.",
+		against(float64(t.Operations), float64(hpa.Operations)), against(t.ReplicaSeconds, hpa.ReplicaSeconds), t.P99Delay, hpa.P99Delay), outcome}
 }
 
 func describePolicy(policy scaling.Policy) string {

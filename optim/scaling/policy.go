@@ -44,10 +44,15 @@ type rule struct {
 	forecaster func(horizon int, steps func(time.Duration) int) (forecast.Forecaster, error)
 }
 
+// calm is where the forecasting policies start in files and flags. Deciding at
+// every measurement, they would cancel their replicas before those are ready.
+var calm = Sizing{Interval: 15 * time.Second, Headroom: 0.2, Hold: 5 * time.Minute, CatchUp: 5 * time.Minute}
+
 func init() {
+	const startsCalm = " By default interval is 15s, headroom 0.2, and hold and catch_up 5m."
 	settings.Register[Policy]("threshold", "Sizes for the last rate.", Threshold{})
-	settings.Register[Policy]("regression", "Sizes for the rate that least squares expects once a new replica would be ready.", Regression{})
-	settings.Register[Policy]("holt-winters", "Sizes for the rate that a smoothed level, trend and season predict.", HoltWinters{})
+	settings.Register[Policy]("regression", "Sizes for the rate that least squares expects once a new replica would be ready."+startsCalm, Regression{Sizing: calm})
+	settings.Register[Policy]("holt-winters", "Sizes for the rate that a smoothed level, trend and season predict."+startsCalm, HoltWinters{Sizing: calm})
 	settings.Register[Policy]("hpa", "The rule of Kubernetes' Horizontal Pod Autoscaler.", HPA{})
 }
 

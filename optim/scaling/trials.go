@@ -74,10 +74,9 @@ func (ts trials) judge(policy Policy) (Candidate, error) {
 			return c, err
 		}
 		step, b := t.trace.Step.Seconds(), t.baseline
-		excess := func(delay, base float64) float64 { return (delay - base) / max(base/10, step) }
 		cost.add((r.ReplicaSeconds + step) / (b.ReplicaSeconds + step))
 		operations.add(float64(r.Operations) / float64(max(b.Operations, 1)))
-		c.Delay = max(c.Delay, excess(r.P99Delay, b.P99Delay), excess(r.tailDelay, b.tailDelay))
+		c.Delay = max(c.Delay, excess(r.P99Delay, b.P99Delay, step), excess(r.tailDelay, b.tailDelay, step))
 	}
 	c.Cost, c.Operations = cost.cautious(), operations.cautious()
 	return c, nil

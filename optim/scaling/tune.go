@@ -90,9 +90,26 @@ func Tune(trace Trace, service Service, options TuneOptions) (Tuning, error) {
 // The aim, and how far each measure tends to move on a load not seen before.
 const (
 	aimOperations, operationsDrift = 0.6, 0.06
-	aimCost, costDrift             = 1.03, 0.02
-	aimDelay, delayDrift           = 1, 0.3
+	aimCost, costDrift             = 1.03, 0.012
+	aimDelay, delayDrift           = 1, 0.7
 )
+
+// Missed names the measures in which the recommendation misses the aim on the unseen half.
+func (t Tuning) Missed() (measures []string) {
+	if float64(t.Tuned.Operations) > aimOperations*float64(t.Baseline.Operations) {
+		measures = append(measures, "operations")
+	}
+	if t.Tuned.ReplicaSeconds > aimCost*t.Baseline.ReplicaSeconds {
+		measures = append(measures, "cost")
+	}
+	if excess(t.Tuned.P99Delay, t.Baseline.P99Delay, t.Unseen.Step.Seconds()) > aimDelay {
+		measures = append(measures, "delay")
+	}
+	return measures
+}
+
+// excess is a delay in the unit of Candidate.Delay.
+func excess(delay, base, step float64) float64 { return (delay - base) / max(base/10, step) }
 
 // risk grows with the chance that a candidate misses the aim on another load. A
 // margin in one measure is worth less the wider it is. Operations beyond the aim
@@ -105,7 +122,7 @@ func (c Candidate) risk() float64 {
 		return math.Exp(drifts)
 	}
 	return math.Log(miss((c.Operations-aimOperations)/operationsDrift, 0.3) +
-		miss((c.Cost-aimCost)/costDrift, 2) + miss((max(c.Delay, -1)-aimDelay)/delayDrift, 2))
+		miss((c.Cost-aimCost)/costDrift, 2) + miss((max(c.Delay, -3)-aimDelay)/delayDrift, 4))
 }
 
 func (c Candidate) objectives() []float64 { return []float64{c.Cost, c.Delay, c.Operations} }

@@ -81,10 +81,11 @@ func (s *Source) Load() (f File, err error) {
 // that are off by default and here.
 func Settings(policy scaling.Policy) [][2]string {
 	pairs := [][2]string{{"type", settings.NameOf(policy)}}
-	fields := settings.Fields(reflect.TypeOf(policy))
+	defaults, _ := settings.Lookup[scaling.Policy]("policy", pairs[0][1]) // the name is its own
+	usual := settings.Values(defaults)
 	for i, pair := range settings.Values(policy) {
 		key, value, _ := strings.Cut(pair, "=")
-		if fields[i].Default != "" || !slices.Contains([]string{"0", "0s", "false"}, value) {
+		if pair != usual[i] || !slices.Contains([]string{"0", "0s", "false"}, value) {
 			pairs = append(pairs, [2]string{key, value})
 		}
 	}
