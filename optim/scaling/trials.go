@@ -11,6 +11,8 @@ type trial struct {
 	trace    Trace
 	service  Service
 	baseline Result
+	// distant says that only the operations count.
+	distant bool
 }
 
 // maxTrialSteps bounds the time of an evaluation. Of a longer past, the latest part is used.
@@ -22,6 +24,8 @@ const (
 	// A latest part that differs from the whole by newLevel is played instead, as it
 	// is and with the change going on.
 	latestPart, newLevel = 12, 1.5
+	// Such a load may go much further, and a few spare replicas then save no operations.
+	farChange = 8
 )
 
 func newTrials(past Trace, service Service) (trials, error) {
@@ -38,6 +42,8 @@ func newTrials(past Trace, service Service) (trials, error) {
 	if change := latest.mean() / past.mean(); len(latest.Counts) >= 500 && (change > newLevel || change < 1/newLevel) && change > 0 {
 		add(latest, 1)
 		add(latest, min(max(change, 0.5), 2))
+		add(latest, farChange)
+		all[len(all)-1].distant = true
 	} else {
 		add(past, leastChange)
 		add(past, 1/leastChange)
@@ -74,8 +80,10 @@ func (ts trials) judge(policy Policy) (Candidate, error) {
 			return c, err
 		}
 		step, b := t.trace.Step.Seconds(), t.baseline
+		if operations.add(float64(r.Operations) / float64(max(b.Operations, 1))); t.distant {
+			continue
+		}
 		cost.add((r.ReplicaSeconds + step) / (b.ReplicaSeconds + step))
-		operations.add(float64(r.Operations) / float64(max(b.Operations, 1)))
 		c.Delay = max(c.Delay, excess(r.P99Delay, b.P99Delay, step), excess(r.tailDelay, b.tailDelay, step))
 	}
 	c.Cost, c.Operations = cost.cautious(), operations.cautious()

@@ -79,7 +79,7 @@ func Tune(trace Trace, service Service, options TuneOptions) (Tuning, error) {
 	if len(tuning.Front) == 0 {
 		return Tuning{}, errors.New("the search ended before it had tried any setting")
 	}
-	tuning.Recommended = slices.MinFunc(tuning.Front, func(a, b Candidate) int { return cmp.Compare(a.risk(), b.risk()) })
+	tuning.Recommended = slices.MinFunc(tuning.Front, func(a, b Candidate) int { return cmp.Compare(t.risk(a), t.risk(b)) })
 	if tuning.Baseline, err = Simulate(tuning.Unseen, service, Kubernetes()); err != nil {
 		return Tuning{}, err
 	}
@@ -91,7 +91,9 @@ func Tune(trace Trace, service Service, options TuneOptions) (Tuning, error) {
 const (
 	aimOperations, operationsDrift = 0.6, 0.06
 	aimCost, costDrift             = 1.03, 0.012
-	aimDelay, delayDrift           = 1, 0.7
+	aimDelay, delayDrift           = 1, 1.1
+	// Where Kubernetes has next to no delay, a whole step is allowed, and the drift is less of that.
+	promptDrift = 0.3
 )
 
 // Missed names the measures in which the recommendation misses the aim on the unseen half.
@@ -114,7 +116,11 @@ func excess(delay, base, step float64) float64 { return (delay - base) / max(bas
 // risk grows with the chance that a candidate misses the aim on another load. A
 // margin in one measure is worth less the wider it is. Operations beyond the aim
 // weigh little, so that cost and delay keep their margin if it is out of reach.
-func (c Candidate) risk() float64 {
+func (t *tuner) risk(c Candidate) float64 {
+	drift := delayDrift
+	if past := t.trials[0]; past.baseline.P99Delay < past.trace.Step.Seconds()/2 {
+		drift = promptDrift
+	}
 	miss := func(drifts, beyond float64) float64 {
 		if drifts > 0 {
 			return 1 + beyond*drifts
@@ -122,7 +128,7 @@ func (c Candidate) risk() float64 {
 		return math.Exp(drifts)
 	}
 	return math.Log(miss((c.Operations-aimOperations)/operationsDrift, 0.3) +
-		miss((c.Cost-aimCost)/costDrift, 2) + miss((max(c.Delay, -3)-aimDelay)/delayDrift, 4))
+		miss((c.Cost-aimCost)/costDrift, 2) + miss((max(c.Delay, -3)-aimDelay)/drift, 4))
 }
 
 func (c Candidate) objectives() []float64 { return []float64{c.Cost, c.Delay, c.Operations} }
@@ -160,7 +166,7 @@ func (t *tuner) search(options TuneOptions) error {
 		Parameters: map[string]float64{"risk": 4},
 		Evaluator: custom.Func(func(x []float64, parameters map[string]float64) ([]float64, []float64, error) {
 			c, err := t.try(t.space.policy(x))
-			return c.objectives(), []float64{c.risk() - parameters["risk"]}, err
+			return c.objectives(), []float64{t.risk(c) - parameters["risk"]}, err
 		}),
 	})
 	if err != nil {
@@ -184,7 +190,7 @@ func (t *tuner) search(options TuneOptions) error {
 		}
 		least := math.MaxFloat32
 		for _, c := range t.tried {
-			least = min(least, c.risk())
+			least = min(least, t.risk(c))
 		}
 		if err := search.Apply([]optim.Change{optim.Parameter{Name: "risk", Value: least + reach}}); err != nil {
 			return err

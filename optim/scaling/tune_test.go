@@ -59,3 +59,13 @@ func TestTuneLeavesAnIdleServiceAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestTuneHoldsOnALoadThatKeepsGrowing(t *testing.T) {
+	trace := daily(12_000, time.Minute)
+	for i := range trace.Counts {
+		trace.Counts[i] *= math.Exp(float64(i)/3000) / 8
+	}
+	if tuning := must(scaling.Tune(trace, tuned, scaling.TuneOptions{Evaluations: 300})); tuning.Missed() != nil {
+		t.Errorf("%+v misses in %v", tuning.Recommended, tuning.Missed())
+	}
+}
