@@ -13,6 +13,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/runtime/graphx"
 	jobpb "github.com/apache/beam/sdks/v2/go/pkg/beam/model/jobmanagement_v1"
+	pipepb "github.com/apache/beam/sdks/v2/go/pkg/beam/model/pipeline_v1"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/runners/universal/extworker"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/runners/universal/runnerlib"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/util/grpcx"
@@ -29,6 +30,8 @@ type Target struct {
 	Endpoint string
 	// Name is the job's name on the runner.
 	Name string
+	// Prism says that the job server is Beam's local runner.
+	Prism bool
 	// Options are Beam's pipeline options, which the Go SDK has no way to send.
 	Options map[string]string
 	// StopTimeout is how long the job has to finish once it is asked to stop.
@@ -141,6 +144,11 @@ func execute(p *beam.Pipeline, client *jobClient, to Target) error {
 	binary := cmp.Or(env.Binary, os.DevNull) // Beam must stage something
 	if err := runnerlib.UpdateGoEnvironmentWorker(binary, model); err != nil {
 		return err
+	}
+	if to.Prism {
+		// Prism runs a Flatten itself, in the environment "". If that goroutine is held up
+		// for 100 ms, it asks that environment's worker for progress, and panics without one.
+		model.Components.Environments[""] = &pipepb.Environment{Urn: environment.Urn, Payload: environment.Payload}
 	}
 	id, artifacts, token, err := runnerlib.Prepare(ctx, client, model, &runnerlib.JobOptions{Name: to.Name})
 	if err == nil {

@@ -30,5 +30,5 @@ func Run(ctx context.Context, p *beam.Pipeline) error {
 	if server.exposed != nil {
 		job.Warnf("runner", "the runner's port %s takes commands from other machines too, so keep it behind a firewall: %v", server.endpoint, server.exposed)
 	}
-	return submit.Run(ctx, p, submit.Target{Endpoint: server.endpoint, Name: "driftfront", StopTimeout: stopTimeout})
+	return submit.Run(ctx, p, submit.Target{Endpoint: server.endpoint, Name: "driftfront", Prism: true, StopTimeout: stopTimeout})
 }
