@@ -51,8 +51,16 @@ func (parts) Of(t settings.Transform) *part.Part {
 		p.Source = func(name, mode string) (source.Reader, source.Info, error) { return readerOf(t, name, mode) }
 	case sinkType:
 		p.Ports.Outputs, p.Ports.Writes = []part.Output{}, true
-		p.Sink = func(name, flow string) (sink.Sink, error) {
-			return sinkOf(flow, func(s beam.Scope, col beam.PCollection) (beam.PCollection, error) { return t.write(s, name, col) })
+		if file, ok := t.(interface{ path() string }); ok && file.path() != "-" {
+			p.Path = file.path()
+		}
+		p.Sink = func(name, flow string, past *sink.Past) (sink.Sink, error) {
+			return sinkOf(flow, func(s beam.Scope, col beam.PCollection) (beam.PCollection, error) {
+				*sink.PastOf(s, p.Path) = *past
+				receipts, err := t.write(s, name, col)
+				*past = *sink.PastOf(s, p.Path)
+				return receipts, err
+			})
 		}
 	case optimize:
 		p.Kind, p.Ports.Inputs = "operator", operators.Any
@@ -126,7 +134,7 @@ func (parts) CheckWriter(g part.Graph, id string) error {
 	j, byID := jobOf(g)
 	writer := byID[id]
 	if writer == nil {
-		return errors.New("it needs an input that comes from a source")
+		return part.ErrUnfed
 	}
 	// Of two that write to one path, the later is at fault.
 	j.nodes = append(slices.DeleteFunc(j.nodes, func(n *node) bool { return n == writer }), writer)

@@ -4,6 +4,7 @@
 package part
 
 import (
+	"errors"
 	"time"
 
 	"github.com/driftfront/driftfront/internal/settings"
@@ -38,6 +39,9 @@ var (
 	StartSearch func(config any, o SearchOptions) (Search, error)
 )
 
+// ErrUnfed is CheckWriter's answer for a node that no record can get to.
+var ErrUnfed = errors.New("it needs an input that comes from a source")
+
 // Graph is a job that may be half built. It has no circles.
 type Graph struct {
 	Name, File string
@@ -71,7 +75,9 @@ type Part struct {
 	// Source commits no offsets to a consumer group.
 	Source func(name, mode string) (source.Reader, source.Info, error)
 	// Sink settles what becomes of earlier output, as the start of a job does.
-	Sink     func(name, flow string) (sink.Sink, error)
+	Sink func(name, flow string, past *sink.Past) (sink.Sink, error)
+	// Path is the file or folder that a sink writes, or "".
+	Path     string
 	Optimize *Optimize
 }
 

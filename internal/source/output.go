@@ -120,6 +120,16 @@ func (o *Output) partitionCount() int {
 // Warnf tells the user about the source, at a bounded rate.
 func (o *Output) Warnf(format string, args ...any) { o.job.Warnf(o.name, format, args...) }
 
+// Confine has the readers of a job ask admit before they open a file, unless it is nil.
+func Confine(job *control.Job, admit func(path string) error) {
+	*control.Part[admitter](job, nil) = admit
+}
+
+type admitter func(path string) error
+
+// Admitter returns what Confine was given, or nil.
+func (o *Output) Admitter() func(path string) error { return *control.Part[admitter](o.job, nil) }
+
 // Send passes on a batch, of which the reader sets Partition, From, To and
 // Records, and may set Origin, Marks, EndsStep and EndsTime. A partition's
 // ranges must follow each other without a gap. Send waits while the consumers

@@ -50,6 +50,7 @@ type folder struct {
 	ReadConfig
 	format formats.Format
 	out    *source.Output
+	admit  func(path string) error // may be nil
 
 	marks   map[string]mark
 	next    int64 // the offset of the next record
@@ -70,7 +71,7 @@ func (r folderReader) Run(ctx context.Context, out *source.Output) error {
 	if err != nil {
 		return err
 	}
-	f := &folder{ReadConfig: r.ReadConfig, format: format, out: out, marks: map[string]mark{}, waiting: map[string]sighting{}}
+	f := &folder{ReadConfig: r.ReadConfig, format: format, out: out, admit: out.Admitter(), marks: map[string]mark{}, waiting: map[string]sighting{}}
 	if err := f.resume(ctx); err != nil {
 		return err
 	}
@@ -142,8 +143,23 @@ func (f *folder) skipTo(ctx context.Context, offset int64) error {
 	return f.out.Send(ctx, b)
 }
 
+// forbidden is the error of a file that the host does not admit.
+type forbidden struct{ error }
+
+func (forbidden) Is(target error) bool { return target == os.ErrPermission }
+
+// open asks each time, since a link may have appeared since the settings were checked.
+func (f *folder) open(e entry) (*os.File, error) {
+	if f.admit != nil {
+		if err := f.admit(e.path); err != nil {
+			return nil, forbidden{err}
+		}
+	}
+	return os.Open(e.path)
+}
+
 func (f *folder) reread(ctx context.Context, e entry, m mark) error {
-	file, err := os.Open(e.path)
+	file, err := f.open(e)
 	if err != nil {
 		return err
 	}
@@ -209,7 +225,7 @@ func (f *folder) read(ctx context.Context, e entry, unchanged time.Duration) (do
 	if f.Watch && (unchanged < f.Quiet || e.Size == 0) {
 		return false, nil
 	}
-	file, err := os.Open(e.path)
+	file, err := f.open(e)
 	if err != nil {
 		return false, err
 	}

@@ -49,7 +49,14 @@ func write(s beam.Scope, cfg WriteConfig, to destination, col beam.PCollection) 
 	if err != nil {
 		return beam.PCollection{}, &settings.FieldError{Field: "path", Err: err}
 	}
-	switch policy = cmp.Or(cfg.IfExists, policy); {
+	past := sink.PastOf(s, cfg.Path)
+	if policy = cmp.Or(cfg.IfExists, policy); past.Continued {
+		policy = Append
+	} else if past.Own && policy == Refuse {
+		policy = Overwrite
+	}
+	switch {
+	case policy == Overwrite && past.CheckOnly:
 	case policy == Overwrite:
 		err = control.Of(s).Prepare(func() error {
 			var errs []error
@@ -64,6 +71,7 @@ func write(s beam.Scope, cfg WriteConfig, to destination, col beam.PCollection) 
 	if err != nil {
 		return beam.PCollection{}, &settings.FieldError{Field: "path", Err: err}
 	}
+	past.Cleared = policy == Overwrite || len(old) == 0
 	return sink.Write(s, cmp.Or(cfg.Name, cfg.Path), to, col)
 }
 

@@ -20,7 +20,8 @@ func (e *Engine) find(id string) (part.Node, error) {
 }
 
 // Hold makes a transform take no more records or, if the id is "", every source. With
-// hold false they go on, and one that has failed tries again.
+// hold false they go on, and one that has failed tries again. One that is holding only
+// for a transform that is cut off goes on without that.
 func (e *Engine) Hold(id string, hold bool) error {
 	e.editing.Lock()
 	defer e.editing.Unlock()
@@ -33,11 +34,15 @@ func (e *Engine) Hold(id string, hold bool) error {
 	}
 	for _, n := range e.graph.Nodes {
 		if n.ID == id || id == "" && n.Part != nil && n.Part.Source != nil {
+			if !hold && !e.held[n.ID] {
+				e.abandon(n.ID)
+			}
 			if e.held[n.ID] = hold; e.nodes[n.ID] != nil {
 				e.nodes[n.ID].steps = 0
 			}
 		}
 	}
+	e.keepBack()
 	failed := e.nodes[id] != nil && e.nodes[id].err != nil
 	e.scheduleAll()
 	e.mu.Unlock()
@@ -59,6 +64,9 @@ func (e *Engine) Step(id string) error {
 	n := e.nodes[id]
 	if n == nil || !n.holding() {
 		return fmt.Errorf("%s takes single steps only while it is holding", spec.Name)
+	}
+	if n.awaits != "" {
+		return fmt.Errorf("%s takes no step while %s is cut off", spec.Name, n.awaits)
 	}
 	n.steps++
 	n.schedule()

@@ -2,6 +2,7 @@ package live
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -76,7 +77,7 @@ func (e *Engine) Apply(g part.Graph, mode Mode) ([]Loss, error) {
 
 // apply reads nodes, armed and running without mu: only edits change them.
 func (e *Engine) apply(g part.Graph, ed edit) (losses []Loss, err error) {
-	armed := e.stillArmed(g)
+	armed, losses := e.stillArmed(g)
 	if ed.switched != "" {
 		armed[ed.switched] = !armed[ed.switched]
 	}
@@ -90,9 +91,7 @@ func (e *Engine) apply(g part.Graph, ed edit) (losses []Loss, err error) {
 		if c.old != nil {
 			delete(leaving, c.ID)
 		}
-		if flows = flows && c.fresh == nil && slices.Equal(c.old.Inputs, c.Inputs); e.armed[c.ID] && !armed[c.ID] && c.ID != ed.switched {
-			losses = append(losses, Loss{c.ID, "it is disarmed, and writes nothing until it is armed again"})
-		}
+		flows = flows && c.fresh == nil && slices.Equal(c.old.Inputs, c.Inputs)
 	}
 	if err == nil && (!flows || len(leaving) > 0) {
 		losses = append(losses, e.stopFlow(changes, leaving, ed.Mode != DryRun)...)
@@ -102,8 +101,10 @@ func (e *Engine) apply(g part.Graph, ed edit) (losses []Loss, err error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if err == nil && (ed.Mode == Force || ed.Mode == Careful && losses == nil) {
+		fed := e.beingFed()
 		e.graph, e.armed = g, armed
 		e.commit(changes, leaving)
+		e.findCuts(fed)
 	} else {
 		for _, c := range changes {
 			if c.fresh != nil {
@@ -120,8 +121,9 @@ func (e *Engine) apply(g part.Graph, ed edit) (losses []Loss, err error) {
 	return losses, err
 }
 
-// stillArmed disarms what would write elsewhere, or something else, than it was armed for.
-func (e *Engine) stillArmed(g part.Graph) map[string]bool {
+// stillArmed disarms what would write elsewhere, or something else, than it was armed for,
+// and what could not be armed in g.
+func (e *Engine) stillArmed(g part.Graph) (armed map[string]bool, losses []Loss) {
 	armed, flows := map[string]bool{}, flowsOf(g)
 	for _, n := range g.Nodes {
 		if !e.armed[n.ID] {
@@ -130,8 +132,22 @@ func (e *Engine) stillArmed(g part.Graph) map[string]bool {
 		i := slices.IndexFunc(e.graph.Nodes, func(old part.Node) bool { return old.ID == n.ID })
 		running := e.nodes[n.ID]
 		armed[n.ID] = e.graph.Nodes[i].Part == n.Part && (running == nil || flows[n.ID] == "" || flows[n.ID] == running.recipe.flow)
+		if !armed[n.ID] {
+			losses = append(losses, Loss{n.ID, "it is disarmed, and writes nothing until it is armed again"})
+		} else if !e.unattended && !sameJob(e.graph, g) {
+			if err := part.Catalog.CheckWriter(g, n.ID); err != nil && !errors.Is(err, part.ErrUnfed) {
+				armed[n.ID], losses = false, append(losses, Loss{n.ID, "it cannot stay armed: " + err.Error()})
+			}
+		}
 	}
-	return armed
+	return armed, losses
+}
+
+// sameJob spares an edit that only moves boxes the check, which reads a problem's files.
+func sameJob(a, b part.Graph) bool {
+	return a.File == b.File && slices.EqualFunc(a.Nodes, b.Nodes, func(a, b part.Node) bool {
+		return a.ID == b.ID && a.Part == b.Part && slices.Equal(a.Inputs, b.Inputs)
+	})
 }
 
 // flowsOf returns what each transform that has an input gets there.
@@ -218,7 +234,10 @@ func (e *Engine) stopFlow(changes []*change, leaving map[string]*node, drain boo
 	for id, n := range leaving {
 		h, remembers := n.host.(interface{ loss() string })
 		stranded := n.waiting
-		if !n.isSource() && (drain || n.err != nil) {
+		for _, b := range n.kept {
+			stranded += b.good
+		}
+		if !n.isSource() && (drain || n.err != nil || n.awaits != "") {
 			stranded += n.queue.records
 		}
 		switch {
@@ -257,12 +276,18 @@ func (e *Engine) commit(changes []*change, leaving map[string]*node) {
 	maps.DeleteFunc(e.held, func(id string, _ bool) bool {
 		return !slices.ContainsFunc(e.graph.Nodes, func(n part.Node) bool { return n.ID == id })
 	})
+	starting := e.nodes == nil
 	e.nodes = map[string]*node{}
 	order := make([]*node, len(changes))
 	for i, c := range changes {
 		n := c.old
 		if n == nil {
 			n = &node{engine: e, pace: pace{chunk: usualChunk, limit: usualChunk}, meter: meter{born: time.Now()}}
+		}
+		if c.fresh != nil && n.Part == c.Part && n.recipe.armed && !c.fresh.recipe.armed {
+			n.untried = false // it is only disarmed
+		} else if !starting && (c.fresh != nil || !slices.Equal(n.Inputs, c.Inputs)) {
+			n.untried = true
 		}
 		if n.Node = c.Node; c.fresh != nil {
 			n.replace(*c.fresh, c.err)

@@ -87,7 +87,7 @@ type basket struct {
 }
 
 func (b *basket) part() *part.Part {
-	return &part.Part{Type: "Basket", Ports: part.Ports{Inputs: 1, Writes: true}, Sink: func(string, string) (sink.Sink, error) { return b, nil }}
+	return &part.Part{Type: "Basket", Ports: part.Ports{Inputs: 1, Writes: true}, Sink: func(string, string, *sink.Past) (sink.Sink, error) { return b, nil }}
 }
 
 func (b *basket) Open(sink.Env) (sink.Writer, error) { return b, nil }

@@ -31,7 +31,13 @@ type Engine struct {
 	Log *control.Log
 	// Patience is how long an edit waits for a transform; 0 means two seconds.
 	Patience time.Duration
-	rejected func(n part.Node, records []schemas.Rejection) error
+	// Admit, if set, may refuse a file just before a source reads it or a sink begins it.
+	Admit func(path string) error
+
+	// unattended runs a job that has been checked, and applies if_exists at once, as Beam does.
+	unattended bool
+	written    ledger
+	rejected   func(n part.Node, records []schemas.Rejection) error
 
 	editing sync.Mutex // held through an edit, and taken before mu
 	graph   part.Graph
@@ -41,9 +47,10 @@ type Engine struct {
 	started     time.Time
 	nodes       map[string]*node
 	held, armed map[string]bool
-	pause       atomic.Int32  // how far an edit has stopped the flow
-	closing     int           // hosts
-	changed     chan struct{} // closed at the next change, if anyone waits for one
+	cut         map[string]supply // what edits have cut off, with the supply that it had
+	pause       atomic.Int32      // how far an edit has stopped the flow
+	closing     int               // hosts
+	changed     chan struct{}     // closed at the next change, if anyone waits for one
 	streams     atomic.Int64
 }
 
@@ -52,6 +59,7 @@ func (e *Engine) Start() {
 	e.editing.Lock()
 	defer e.editing.Unlock()
 	e.halt()
+	e.written.nextRun()
 	e.mu.Lock()
 	e.running, e.started = true, time.Now()
 	e.mu.Unlock()
@@ -63,6 +71,7 @@ func (e *Engine) Stop() {
 	e.editing.Lock()
 	defer e.editing.Unlock()
 	e.halt()
+	e.written.forget()
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.held, e.armed = nil, nil
@@ -75,7 +84,7 @@ func (e *Engine) halt() {
 	for _, n := range e.nodes {
 		n.retire()
 	}
-	e.running, e.nodes = false, nil
+	e.running, e.nodes, e.cut = false, nil, nil
 	e.notify()
 	e.mu.Unlock()
 	e.awaitClosing()

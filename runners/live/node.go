@@ -66,6 +66,12 @@ type node struct {
 	gone    bool
 	err     error
 
+	// awaits names a transform that it fed and that is cut off. Till then it keeps what it has made.
+	awaits string
+	kept   []made
+	// untried says that no record has come since it was edited or armed.
+	untried bool
+
 	// A search has work of its own at next, and takes no input before if it is behind.
 	next   time.Time
 	behind bool
@@ -86,10 +92,10 @@ type opened struct {
 func (n *node) isSource() bool { return n.Part.Source != nil }
 func (n *node) isSearch() bool { return n.Part.Optimize != nil }
 
-func (n *node) holding() bool { return n.engine.held[n.ID] && !n.leaving }
+func (n *node) holding() bool { return n.engine.held[n.ID] && !n.leaving || n.awaits != "" }
 
 func (n *node) completed() bool {
-	return n.trail.ended() && n.queue.empty() && !n.busy && n.next.IsZero()
+	return n.trail.ended() && n.queue.empty() && n.kept == nil && !n.busy && n.next.IsZero()
 }
 
 // allowance is how many records the node may take now.
@@ -115,7 +121,7 @@ func (n *node) hasRoom() bool {
 
 func (n *node) due() bool {
 	pause := n.engine.pause.Load()
-	if n.busy || n.gone || n.err != nil || pause == frozen || pause == draining && (n.isSource() || n.isSearch()) {
+	if n.busy || n.gone || n.err != nil || n.awaits != "" || pause == frozen || pause == draining && (n.isSource() || n.isSearch()) {
 		return false
 	}
 	mayTake := !n.queue.empty() && (n.allowance() > 0 || n.queue.messages[0].wires != nil && !n.behind)
@@ -180,7 +186,8 @@ func (n *node) turn(spec part.Node, h host, messages []message, out *yield, want
 	}
 	n.adjust(done.in, out.main(), took)
 	n.wakeFor(turn)
-	n.deliver(out.made)
+	n.untried = n.untried && done.in == 0
+	n.pass(out.made)
 	n.schedule()
 	for _, w := range n.inputs {
 		w.from.schedule()

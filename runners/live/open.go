@@ -46,7 +46,9 @@ func (e *Engine) open(job, name string, r recipe) (opened, error) {
 			s := &sinkHost{ctx: ctx, name: name}
 			s.env = sink.Env{Warnf: warnf, Reject: s.reject}
 			if h = s; r.armed {
-				s.to, err = p.Sink(name, r.flow)
+				if s.to, err = e.sinkOf(name, r, !e.unattended); !e.unattended {
+					s.settle = func() (sink.Sink, error) { return e.sinkOf(name, r, false) }
+				}
 			}
 		default:
 			h, err = openOperator(e, p.Operator, operators.Env{Context: ctx, Name: name, Warnf: warnf}, r.armed)

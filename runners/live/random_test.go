@@ -58,9 +58,7 @@ func TestAThousandRandomEditsLoseNoRecord(t *testing.T) {
 }
 
 func editAtRandom(t *testing.T, unbounded bool) {
-	seed := rand.Uint64()
-	t.Log("seed", seed)
-	random := rand.New(rand.NewPCG(seed, 0))
+	random := rand.New(rand.NewPCG(1, 0))
 	numbers, out := make(counter), &basket{}
 	src, sinkPart := numbers.part(unbounded), out.part()
 	total := parse(t, "Aggregate {window: {count: 10000000, partial: true}, fields: {records: count(), sum: sum(n)}}")

@@ -19,7 +19,7 @@ import (
 // drops what is on its way and returns ctx's error.
 func Run(ctx context.Context, job *pipelines.Job) error {
 	g := job.Parts()
-	e := &Engine{Unwatched: true, Log: &control.Log{}, graph: g, armed: map[string]bool{}}
+	e := &Engine{Unwatched: true, unattended: true, Log: &control.Log{}, graph: g, armed: map[string]bool{}}
 	files := &rejectedFiles{ctx: ctx, path: g.Rejected, log: e.Log, writers: map[string]sink.Writer{}}
 	e.rejected = files.write
 	for _, n := range g.Nodes {

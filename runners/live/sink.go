@@ -16,8 +16,10 @@ import (
 
 // sinkHost gives what it takes, for the editor to show, and writes it if it is armed.
 type sinkHost struct {
-	ctx    context.Context
-	to     sink.Sink // nil unless it is armed
+	ctx context.Context
+	to  sink.Sink // nil unless it is armed
+	// settle applies if_exists. It is called once, when there is something to write.
+	settle func() (sink.Sink, error)
 	env    sink.Env
 	writer sink.Writer
 	seen   trail
@@ -82,14 +84,26 @@ func (h *sinkHost) write(b stage.Batch) error {
 	messages, err := sink.Messages(b.Pack().Records)
 	for _, m := range messages {
 		if h.writer == nil && err == nil {
-			var w sink.Writer
-			if w, err = h.to.Open(h.env); err == nil {
-				h.writer = w
-			}
+			err = h.open()
 		}
 		if err == nil {
 			err = h.writer.Write(h.ctx, m)
 		}
+	}
+	return err
+}
+
+func (h *sinkHost) open() error {
+	if h.settle != nil {
+		to, err := h.settle()
+		if err != nil {
+			return err
+		}
+		h.to, h.settle = to, nil
+	}
+	w, err := h.to.Open(h.env)
+	if err == nil {
+		h.writer = w
 	}
 	return err
 }

@@ -92,6 +92,7 @@ func (h *sourceHost) begin(n *node, old *sourceHost) {
 func (h *sourceHost) read(n *node) {
 	e, job := n.engine, control.StandIn()
 	defer job.Close()
+	source.Confine(job, e.Admit)
 	job.Print = func(line string) { h.warnf("%s", strings.TrimPrefix(line, h.name+": ")) }
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -111,6 +112,7 @@ func (h *sourceHost) read(n *node) {
 			h.note(b)
 			n.queue.push(m)
 			n.schedule()
+			e.notify()
 		}
 		e.mu.Unlock()
 	}

@@ -2,9 +2,11 @@ package live
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
+	"github.com/driftfront/driftfront/internal/part"
 	"github.com/driftfront/driftfront/operators"
 	"github.com/driftfront/driftfront/schemas"
 )
@@ -20,6 +22,7 @@ type Status struct {
 	Lifecycle  string `json:"lifecycle"`
 	Error      string `json:"error,omitempty"`
 	Warning    string `json:"warning,omitempty"`
+	Hint       string `json:"hint,omitempty"`
 	Armed      bool   `json:"armed"`
 	RecordsIn  int    `json:"recordsIn"`
 	RecordsOut int    `json:"recordsOut"`
@@ -55,12 +58,27 @@ func (n *node) lifecycle() string {
 		return "failed"
 	case n.fed && n.completed():
 		return "completed"
-	case n.holding():
+	case n.engine.held[n.ID], n.fed && n.holding():
 		return "holding"
 	case n.fed:
 		return "running"
 	}
 	return "initialized"
+}
+
+// hint says what the user can do about a transform that stands still.
+func (n *node) hint() string {
+	switch {
+	case !n.fed || n.err != nil:
+	case !n.completed() && n.awaits != "":
+		return "holding until " + n.awaits + " is connected again, so that it misses no record; resume to go on without it"
+	case !n.completed() || !n.untried || n.isSource() || n.isSearch():
+	case n.recipe.armed:
+		return "restart to write: its input has ended, and no record has come since it was armed or rewired"
+	default:
+		return "restart to see the edit: its input has ended"
+	}
+	return ""
 }
 
 // State returns the status of each transform, by id.
@@ -74,7 +92,7 @@ func (e *Engine) State() State {
 		case spec.Part == nil:
 			s.Lifecycle = "created"
 		case n != nil:
-			s.Lifecycle, s.Load = n.lifecycle(), n.load(n.meter.lately())
+			s.Lifecycle, s.Hint, s.Load = n.lifecycle(), n.hint(), n.load(n.meter.lately())
 			if s.RecordsIn, s.RecordsOut, s.Rejected = n.meter.total.in, n.meter.total.out, n.meter.total.rejected; n.err != nil {
 				s.Error = n.err.Error()
 			}
@@ -117,7 +135,11 @@ func (e *Engine) Recent(id, output string) (records []operators.Record, rejectio
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	n := e.nodes[id]
-	if _, err := e.find(id); err != nil || n == nil {
+	spec, err := e.find(id)
+	if output != "" && spec.Part != nil && !slices.ContainsFunc(spec.Part.Ports.Outputs, func(o part.Output) bool { return o.Name == output }) {
+		err = fmt.Errorf("%s has no output %.64q", spec.Name, output)
+	}
+	if err != nil || n == nil {
 		return nil, nil, err
 	}
 	if r := n.meter.recent[output]; r != nil {

@@ -95,10 +95,16 @@ test("a pipeline is built by dragging, run, edited and exported", async ({ page,
     const [from, area] = [await box("map").getByTitle(/^Gives/).boundingBox(), await canvas.boundingBox()];
     await drop("Filter", (from?.x ?? 0) - (area?.x ?? 0) + 45, (from?.y ?? 0) - (area?.y ?? 0) + 6);
     await expect(state).toHaveText("Holding");
+    await expect(box("generate-records")).toContainText("holding until json is connected again");
     await enter("keep", 'n == "low"');
-    await button("Resume the sources").click();
     await expect(state).toHaveText("Running");
     await expect(canvas.getByLabel("Wire from filter to json")).toBeAttached();
+  });
+
+  await test.step("deleting a box joins its wires", async () => {
+    await box("filter").press("Delete");
+    await expect(canvas.getByLabel("Wire from map to json")).toBeAttached();
+    await expect(state).toHaveText("Running");
   });
 
   await test.step("the export is a Go module with the edit in it", async () => {
@@ -202,6 +208,7 @@ test("a job file is edited by keyboard, with care for state, sinks and the disk"
     await keyboard.press("Control+s");
     await expect(dialog).toContainText("job.yaml has changed on disk");
     expect(readFileSync(file, "utf8")).toContain("# theirs");
+    await expect(dialog.locator(".primary")).toHaveText("Save as…");
     await button("Overwrite").click();
     await expect(page.getByRole("status", { name: "File" })).toHaveText("job.yaml");
     for (const part of ["# Ten sensors.", "${RATE:-200}", "name: threes"]) expect(readFileSync(file, "utf8")).toContain(part);
@@ -240,4 +247,21 @@ test("each kind of data has its view, and an example runs", async ({ page, save,
   await expect(state).toHaveText("Stopped");
   await button("Run").click();
   await expect(view).toBeVisible();
+});
+
+test("a job is wholly in sight on a small screen, wherever it is opened from", async ({ page, save, start }) => {
+  const { url } = await start(["edit", save("job.yaml", pictures), "--web", "0"]);
+  const { box, button, dialog } = partsOf(page);
+  await page.setViewportSize({ width: 1366, height: 768 });
+  await page.goto(url);
+  await expect(box("camera")).toBeVisible();
+  await page.request.post(new URL("api/editor/open", url).href, { data: { example: "deliveries" }, headers: { Origin: new URL(url).origin } });
+  await expect(box("log")).toBeInViewport({ ratio: 0.99 });
+
+  await button("Open").click();
+  await dialog.getByRole("button", { name: "New job" }).click();
+  await button("Drop them").click();
+  await expect(dialog).toHaveCount(0);
+  await page.getByRole("button", { name: /deliveries/i }).click();
+  await expect(box("log")).toBeInViewport({ ratio: 0.99 });
 });

@@ -104,6 +104,10 @@ func TestRunLookArmAndSave(t *testing.T) {
 	c.call("GET view?id=out", "", 200, `"type":"series"`, `"values":[25,31]`)
 	c.call("GET records?id=warm", "", 200, `"value":{"heat":31}`, `"value":{"cold":1}`, `"fields":["heat"]`)
 	c.call("GET records?id=none", "", 404)
+	c.call("GET records?id=warm&output=zz", "", 400, `warm has no output \"zz\"`)
+	c.call("GET view?id=warm&output=zz", "", 400)
+	c.call("GET view?id=warm&type=bogus", "", 400, "bogus")
+	c.call("GET view?id=warm&type=route", "", 200, `"type":"series"`)
 	if c.read("out.jsonl") != "" {
 		t.Error("a sink wrote before it was armed")
 	}
@@ -113,7 +117,8 @@ func TestRunLookArmAndSave(t *testing.T) {
 	if c.run(); c.read("out.jsonl") != `{"heat":31}`+"\n" {
 		t.Errorf("it wrote %q", c.read("out.jsonl"))
 	}
-	c.call("POST control", `{"action":"disarm","id":"out"}`, 200)
+	c.call("POST control", `{"action":"stop"}`, 200)
+	c.run()
 	c.call("POST control", `{"action":"arm","id":"out"}`, 422, `"field":"path","message":"out.jsonl already exists`)
 
 	c.call("POST save", "{}", 200, `"unsaved":false`)

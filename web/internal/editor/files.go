@@ -199,6 +199,12 @@ func (s *Session) open(o opening) (*version, error) {
 	return s.publish(v), err
 }
 
+func samePlace(a, b string) bool {
+	a, errA := withoutLinks(a)
+	b, errB := withoutLinks(b)
+	return errA == nil && errB == nil && a == b
+}
+
 type saving struct {
 	File      string
 	Overwrite bool
@@ -223,6 +229,13 @@ func (s *Session) save(o saving) (*version, error) {
 	data, err := s.file.Render(now.Graph)
 	if err != nil {
 		return nil, err
+	}
+	// Under another name, the job's file may be one that an armed sink writes.
+	state := s.engine.State()
+	for _, n := range now.draft.nodes {
+		if state.Transforms[n.ID].Armed && samePlace(n.Part.Path, path) {
+			return nil, refuse(http.StatusUnprocessableEntity, "invalid", "%s is armed, and writes to %s: disarm it, or choose another name", n.Name, name)
+		}
 	}
 	there, err := readFile(path)
 	switch unchanged := err == nil && bytes.Equal(there, data); {

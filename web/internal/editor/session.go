@@ -67,6 +67,7 @@ func New(path string, allow Allow) (*Session, error) {
 		return nil, err
 	}
 	s := &Session{guard: guard{allow, dir}, first: name}
+	s.engine.Admit = s.confine
 	s.current.Store(&version{draft: &draft{}, outdated: make(chan struct{})})
 	_, err = s.open(opening{File: name})
 	return s, err
@@ -116,6 +117,9 @@ func (v *version) jobName() string {
 
 func (s *Session) apply(v *version, mode live.Mode) ([]live.Loss, error) {
 	losses, err := s.engine.Apply(part.Graph{Name: v.jobName(), File: filepath.Join(s.dir, v.File), Nodes: v.draft.nodes}, mode)
+	for i := range losses {
+		losses[i].Message = s.tell(losses[i].Message)
+	}
 	return append([]live.Loss{}, losses...), err
 }
 

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"time"
 
+	"github.com/driftfront/driftfront/internal/spell"
 	"github.com/driftfront/driftfront/pipelines"
 	"github.com/driftfront/driftfront/web/internal/view"
 )
@@ -67,6 +69,9 @@ func (s *Session) recent(r *http.Request) (any, error) {
 }
 
 func (s *Session) view(r *http.Request) (any, error) {
+	if name := r.FormValue("type"); name != "" && !slices.Contains(view.Types, name) {
+		return nil, spell.Unknown("type of view", name, view.Types)
+	}
 	records, _, err := s.engine.Recent(r.FormValue("id"), r.FormValue("output"))
 	return view.Of(records, r.FormValue("type"), r.FormValue("field")), err
 }

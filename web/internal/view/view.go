@@ -15,6 +15,9 @@ import (
 // View is a JSON object: its type, what else would suit, and its data.
 type View map[string]any
 
+// Types are those that can be asked for.
+var Types = []string{"series", "histogram", "words", "table", "image", "front", "route"}
+
 // picture is one type of view that suits the data.
 type picture struct {
 	name string

@@ -49,7 +49,7 @@ export function Box({ id, data: { transform, ports, heat } }: NodeProps<BoxNode>
   }, [id, shape, measureAgain]);
 
   const lifecycle = status?.lifecycle ?? "created";
-  const trouble = status?.error ?? (fault && [fault.field, fault.message].filter(Boolean).join(": "));
+  const trouble = status?.error ?? (fault && [fault.field, fault.message].filter(Boolean).join(": ")) ?? status?.hint;
   const measure = heat ?? rate;
   const inputs = Math.abs(ports.inputs);
   const share = heat && status && most > 0 ? heat.of(status) / most : 0;

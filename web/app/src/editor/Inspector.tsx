@@ -38,7 +38,7 @@ function JobPanel() {
       {faults.length > 0 && (
         <section>
           <h2>To finish</h2>
-          <p className="help">These transforms wait while the rest runs.</p>
+          <p className="help">These transforms wait until they are finished.</p>
           <ul className="faults">
             {faults.map(({ id, field, message }, i) => (
               <li key={i}>
@@ -164,6 +164,7 @@ function Lifecycle({ transform }: { transform: Transform }) {
         </button>
       </div>
       {status?.error && <p className="fault danger">{sentence(status.error)}</p>}
+      {status?.hint && <p className="fault warn">{sentence(status.hint)}</p>}
       {status?.warning && <p className="fault warn">{sentence(status.warning)}</p>}
       {portsOf(transform).writes && (
         <div className="arming" data-armed={!!status?.armed}>

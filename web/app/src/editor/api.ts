@@ -97,6 +97,7 @@ export interface Status {
   lifecycle: "created" | "initialized" | "running" | "holding" | "completed" | "failed";
   error?: string;
   warning?: string;
+  hint?: string;
   armed: boolean;
   recordsIn: number;
   recordsOut: number;

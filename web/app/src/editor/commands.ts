@@ -10,11 +10,6 @@ import { ask, fail, store, tell, update } from "./store";
 export function insert(type: Type, position: Point, after?: Outlet | Wire) {
   const made = create(store.graph, type, position);
   const splices = (graph: Graph) => !!after && "to" in after && !!find(graph, after.to.id)?.input.includes(made.name);
-  // An unfinished transform in a wire would cut off what follows, while records go by.
-  if (store.state.running && type.fields.some((field) => field.required) && splices(add(store.graph, made, after))) {
-    control("hold");
-    tell("The sources are holding, so that no record is missed. Resume them once this is set up.");
-  }
   edit((graph) => {
     const added = add(graph, made, after);
     return after && splices(added) ? makeRoom(added, made.id, after.from) : added;
@@ -54,7 +49,7 @@ export async function saveAs(file: string, overwrite = false) {
     if (!refused(error, "changed-on-disk")) throw error;
     const answer = await ask(
       file === store.document.file
-        ? { title: `${file} has changed on disk`, text: "Something else has written it since it was opened here. Only one version can stay under this name.", answers: ["Save as…", "Load theirs", "Overwrite"] }
+        ? { title: `${file} has changed on disk`, text: "Something else has written it since it was opened here. Only one version can stay under this name.", answers: ["Overwrite", "Load theirs", "Save as…"] }
         : { title: `${file} exists already`, text: "Saving under this name replaces it.", answers: ["Overwrite"] },
     );
     if (answer === "Overwrite") await saveAs(file, true);

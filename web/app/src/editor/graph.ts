@@ -62,9 +62,18 @@ function rewire(graph: Graph, rewrite: (wire: Wire) => string): Graph {
 export const rename = (graph: Graph, id: string, name: string) =>
   change(rewire(graph, (wire) => reference(wire.from.id === id ? { ...wire, from: { ...wire.from, name } } : wire)), id, { name });
 
+/** Takes a transform out. If it has one input, that goes to what took its main output, where the flows agree. */
+function takeOut(graph: Graph, id: string): Graph {
+  const [feed, ...more] = wiresOf(graph).filter((wire) => wire.to.id === id);
+  const bridge = ({ output, to }: Wire) => (feed && more.length === 0 && output === "" && !obstacle(graph, feed, to) ? reference(feed) : "");
+  const { transforms } = rewire(graph, (wire) => (wire.from.id === id ? bridge(wire) : reference(wire)));
+  return { ...graph, transforms: transforms.filter((t) => t.id !== id) };
+}
+
+/** Removes transforms, and the wires between others that `cut` picks. */
 export function remove(graph: Graph, ids: string[], cut: (wire: Wire) => boolean = () => false): Graph {
-  const { transforms } = rewire(graph, (wire) => (ids.includes(wire.from.id) || cut(wire) ? "" : reference(wire)));
-  return { ...graph, transforms: transforms.filter((t) => !ids.includes(t.id)) };
+  const apart = (wire: Wire) => !ids.includes(wire.from.id) && !ids.includes(wire.to.id);
+  return ids.reduce(takeOut, rewire(graph, (wire) => (apart(wire) && cut(wire) ? "" : reference(wire))));
 }
 
 /** Sets an input of a transform; "" clears it. Without an index, it is one more. */

@@ -1,7 +1,7 @@
 // The page's side of the talk with the server: following it, editing, undo and redo.
 
 import { follow } from "../ui/follow";
-import { call, refused, root, type Action, type Catalog, type Document, type Fault, type Graph, type State } from "./api";
+import { call, own, refused, root, type Action, type Catalog, type Document, type Fault, type Graph, type State } from "./api";
 import { find, same } from "./graph";
 import { placed } from "./layout";
 import { throughput } from "./measures";
@@ -24,8 +24,11 @@ const draw = (graph: Graph) => update({ graph, selected: store.selected.filter((
 
 function show(document = store.document) {
   const foreign = !same(document.graph, ours);
+  // Another job, opened from elsewhere, is brought into sight like one that is opened here.
+  const kept = document.graph.transforms.filter(({ id, type }) => find(store.graph, id)?.type === type).length;
+  const another = foreign && 2 * kept < document.graph.transforms.length;
   ours = document.graph;
-  update({ document, ...(foreign && { past: [], future: [] }) });
+  update({ document, ...(foreign && { past: [], future: [] }), ...(another && { opened: store.opened + 1 }) });
   draw(pending.reduce((graph, change) => change(graph), placed(document.graph)));
 }
 
@@ -36,6 +39,8 @@ export function receive(document: Document) {
 
 function observe(state: State) {
   const rates = Object.entries(state.running ? state.transforms : {}).map(([id, status]) => [id, [...(store.rates.get(id) ?? []), throughput(status)].slice(-ratesKept)] as const);
+  const [id, news] = Object.entries(state.transforms).find(([id, { hint }]) => hint && hint !== own(store.state.transforms, id)?.hint) ?? [];
+  if (id && news?.hint) tell(sentence(`“${nameOf(id)}”: ${news.hint}`));
   update({ state, rates: new Map(rates) });
 }
 
