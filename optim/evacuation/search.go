@@ -31,6 +31,8 @@ type Search struct {
 	// stray is the last plan that the local search tried, good or not.
 	stray     plan
 	preferred optim.ReferencePoints
+	// held is the plan that was published as recommended.
+	held []float64
 
 	tasks       int // begun since the last change
 	task        *task
@@ -169,20 +171,4 @@ func (s *Search) Prefer(points optim.ReferencePoints) error {
 	}
 	s.preferred = slices.Clone(points)
 	return nil
-}
-
-// Front implements optim.Optimizer. Without a reference point it recommends the best
-// compromise among the plans whose risk index is below 1, or among all if there is none.
-func (s *Search) Front(size int) optim.Front {
-	solutions := make([]optim.Solution, len(s.archive))
-	for i, known := range s.archive {
-		solutions[i] = optim.Solution{Variables: known.plan.variables(), Objectives: known.objectives()}
-	}
-	f := optim.NewFront(solutions)
-	if late := slices.IndexFunc(solutions, func(x optim.Solution) bool { return s.problem.risk(x.Objectives[0]) == 1 }); late > 0 {
-		f.Recommended = optim.NewFront(solutions[:late]).Recommended
-	}
-	f = f.Prefer(s.preferred).Thin(size)
-	f.Details = s.problem.Describe(f)
-	return f
 }

@@ -14,6 +14,7 @@ type snapshot struct {
 	Random       []byte
 	Plans        [][]float64
 	Stray        []float64
+	Held         []float64
 	Preferred    []float64
 	Task         *task
 	Tasks, Stale int
@@ -26,7 +27,7 @@ func (s *Search) Snapshot() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	state := snapshot{Version: snapshotVersion, Random: random, Preferred: s.preferred, Task: s.task, Tasks: s.tasks, Stale: s.stale, Evaluations: s.evaluations}
+	state := snapshot{Version: snapshotVersion, Random: random, Held: s.held, Preferred: s.preferred, Task: s.task, Tasks: s.tasks, Stale: s.stale, Evaluations: s.evaluations}
 	for _, known := range s.archive {
 		state.Plans = append(state.Plans, known.plan.variables())
 	}
@@ -45,7 +46,7 @@ func (s *Search) Restore(data []byte) error {
 		return fmt.Errorf("the evacuation search's state has version %d, not %d", state.Version, snapshotVersion)
 	}
 	n, misfit := s.problem.net, errors.New("the evacuation search's state does not fit the building")
-	r := Search{problem: s.problem, sim: newSimulator(n), source: new(rand.PCG), task: state.Task, tasks: state.Tasks, stale: state.Stale, evaluations: state.Evaluations}
+	r := Search{problem: s.problem, sim: newSimulator(n), source: new(rand.PCG), held: state.Held, task: state.Task, tasks: state.Tasks, stale: state.Stale, evaluations: state.Evaluations}
 	if err := errors.Join(r.source.UnmarshalBinary(state.Random), r.Prefer(state.Preferred)); err != nil {
 		return err
 	}

@@ -1,0 +1,104 @@
+package evacuation
+
+import (
+	"slices"
+
+	"github.com/driftfront/driftfront/optim"
+)
+
+const (
+	// overtime is how much longer than the fastest a plan may take if none is in time.
+	overtime = 0.1
+	// The shares of exposure, or of time at no more exposure, for which the signs change.
+	exposureGain, timeGain = 0.05, 0.02
+)
+
+// inTime reports whether a plan may be recommended. The archive must not be empty.
+func (s *Search) inTime(seconds int) bool {
+	limit, fastest := 0.8*s.problem.settings.BlockingSeconds, float64(s.archive[0].seconds)
+	if fastest < limit {
+		return float64(seconds) < limit
+	}
+	return float64(seconds) <= fastest*(1+overtime)
+}
+
+// safest returns the place of the plan with the least exposure that is in time, or -1.
+func (s *Search) safest() int {
+	i := len(s.archive) - 1
+	for i > 0 && !s.inTime(s.archive[i].seconds) {
+		i--
+	}
+	return i
+}
+
+// Front implements optim.Optimizer. Without a reference point it recommends the least
+// exposure among the plans that end within 0.8 of the blocking time or, if there is
+// none, among those within 10% of the fastest.
+func (s *Search) Front(size int) optim.Front { return s.front(s.archive, s.safest(), size) }
+
+// Publish implements optim.Publisher. It keeps to the plan that it recommended last,
+// until that is impossible, late or clearly worse than another.
+func (s *Search) Publish(size int, _ int64) optim.Front {
+	plans, choice := s.archive, s.safest()
+	if held, ok := s.rescored(); ok {
+		plans, choice = s.steady(held, size)
+	}
+	if s.held = nil; choice >= 0 && len(s.preferred) == 0 {
+		s.held = plans[choice].plan.variables()
+	}
+	return s.front(plans, choice, size)
+}
+
+// rescored returns the held plan in the building as it is now, if it may still be recommended.
+func (s *Search) rescored() (held scored, ok bool) {
+	if s.held == nil || len(s.archive) == 0 || len(s.preferred) > 0 {
+		return held, false
+	}
+	sim := newSimulator(s.problem.net)
+	pl, astray, err := sim.decode(s.held)
+	if err != nil || astray > 0 {
+		return held, false
+	}
+	for exact := false; !exact; pl, exact = sim.taken() {
+		if held.outcome, ok = sim.run(pl, maxSeconds); !ok {
+			return held, false
+		}
+	}
+	held.plan, held.ring = pl, sim.cancelRings(sim.loads(pl))
+	return held, s.inTime(held.seconds) && (!held.ring || held.seconds <= s.archive[0].seconds)
+}
+
+// steady returns a front with the held plan in the place of those that are barely better,
+// unless another is worth a change. A whole front (size 0) loses no better plan.
+func (s *Search) steady(held scored, size int) (plans archive, choice int) {
+	best := s.safest()
+	if float64(s.archive[best].exposure) < float64(held.exposure)*(1-exposureGain) {
+		return s.archive, best
+	}
+	covers := func(p, q scored) bool { return p.seconds <= q.seconds && p.exposure <= q.exposure }
+	for i, rival := range slices.Backward(s.archive) {
+		if covers(rival, held) && (float64(rival.seconds) < float64(held.seconds)*(1-timeGain) || size == 0 && !covers(held, rival)) {
+			return s.archive, i
+		}
+	}
+	plans = slices.DeleteFunc(slices.Clone(s.archive), func(p scored) bool { return covers(p, held) || covers(held, p) })
+	choice, _ = slices.BinarySearchFunc(plans, held.seconds, func(p scored, seconds int) int { return p.seconds - seconds })
+	return slices.Insert(plans, choice, held), choice
+}
+
+func (s *Search) front(plans archive, choice, size int) optim.Front {
+	solutions := make([]optim.Solution, len(plans))
+	for i, known := range plans {
+		solutions[i] = optim.Solution{Variables: known.plan.variables(), Objectives: known.objectives()}
+	}
+	f := optim.NewFront(solutions)
+	// NewFront drops any plan that the one with a ring dominates, so places can differ.
+	for i, point := range f.Objectives {
+		if point[0] <= float64(plans[choice].seconds) {
+			f.Recommended = i
+		}
+	}
+	f = f.Prefer(s.preferred).Thin(size)
+	f.Details = s.problem.Describe(f)
+	return f
+}
