@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -27,7 +28,7 @@ type WriteConfig struct {
 	Command   []string      `json:"command" required:"true" doc:"The program and its arguments; no shell reads them. It finds the move in the variables MOVE_ACTION (start, move or stop), MOVE_TASK, MOVE_FROM, MOVE_TO, MOVE_REASON and MOVE_KEY."`
 	Directory string        `json:"directory" path:"true" default:"." doc:"Where the program runs."`
 	Timeout   time.Duration `json:"timeout" default:"30s" min:"1ms" doc:"The longest that one move may take. After it the program is killed, and has failed."`
-	OnFailure string        `json:"on_failure" default:"stop" enum:"stop,warn" doc:"Whether a failed command stops the job, or only gives a warning. The job takes the move as made until a placed event says otherwise."`
+	OnFailure string        `json:"on_failure" default:"retry" enum:"retry,stop,warn" doc:"Whether a failed command is tried again while the job goes on, stops the job, or only gives a warning. The job takes the move as made until a placed event says otherwise."`
 }
 
 // Write runs the command for each move in a PCollection<schemas.Result>, one after the other.
@@ -39,24 +40,37 @@ func Write(s beam.Scope, cfg WriteConfig, results beam.PCollection) (beam.PColle
 	if _, err := program.New(cfg.Command, cfg.Directory, cfg.Timeout); err != nil {
 		return beam.PCollection{}, &settings.FieldError{Field: "command", Err: err}
 	}
-	return sink.Write(s, cmp.Or(cfg.Name, "command"), runner{WriteConfig: cfg}, results)
+	return sink.Write(s, cmp.Or(cfg.Name, "command"), runner{cfg}, results)
 }
 
-type runner struct {
-	WriteConfig
-	env     sink.Env
-	program *program.Pool
+type runner struct{ WriteConfig }
+
+type writer struct {
+	onFailure string
+	env       sink.Env
+	program   *program.Pool
 	// done has the epoch and the number of the last plan of each key.
 	done map[string][2]int64
+
+	mu       sync.Mutex // held while a command runs
+	owed     []owed
+	failed   chan struct{}
+	stop     context.CancelFunc
+	retrying sync.WaitGroup
 }
 
-func (r runner) Open(env sink.Env) (_ sink.Writer, err error) {
-	r.env, r.done = env, map[string][2]int64{}
-	r.program, err = program.New(r.Command, r.Directory, r.Timeout)
-	return r, err
+func (r runner) Open(env sink.Env) (sink.Writer, error) {
+	pool, err := program.New(r.Command, r.Directory, r.Timeout)
+	if err != nil {
+		return nil, err
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	w := &writer{onFailure: r.OnFailure, env: env, program: pool, done: map[string][2]int64{}, failed: make(chan struct{}, 1), stop: stop}
+	w.retrying.Go(func() { w.retry(ctx) })
+	return w, nil
 }
 
-func (r runner) Write(ctx context.Context, m sink.Message) error {
+func (w *writer) Write(ctx context.Context, m sink.Message) error {
 	var plan moves.Plan
 	if m.Result != nil {
 		plan, _ = moves.Of(*m.Result)
@@ -65,24 +79,48 @@ func (r runner) Write(ctx context.Context, m sink.Message) error {
 		return errors.New("it takes the plans of a placement that is not advisory, from the algorithm auto or threshold-rule")
 	}
 	key, id := m.Result.Key, [2]int64{m.Result.Epoch, plan.LastPlan.Number}
-	if r.done[key] == id {
+	if w.done[key] == id {
 		return nil
 	}
-	for _, move := range plan.LastPlan.Moves {
-		// Names travel in variables, where none can pass for an option or reach a shell's parser.
-		err := r.program.Run(ctx, "MOVE_ACTION="+move.Action(), "MOVE_TASK="+move.Task, "MOVE_FROM="+move.From,
-			"MOVE_TO="+move.To, "MOVE_REASON="+move.Reason, "MOVE_KEY="+key)
-		if err == nil {
-			continue
-		}
-		err = fmt.Errorf("the command to %s %q failed: %s", move.Action(), move.Task, termplot.Printable(err.Error()))
-		if r.OnFailure == "stop" || ctx.Err() != nil {
-			return err
-		}
-		r.env.Warnf("%v", err)
+	if err := w.carryOut(ctx, key, plan.LastPlan.Moves); err != nil {
+		return err
 	}
-	r.done[key] = id
+	w.done[key] = id
 	return nil
 }
 
-func (runner) Close() error { return nil }
+func (w *writer) carryOut(ctx context.Context, key string, plan []moves.Move) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, move := range plan {
+		move, needed := w.supersede(key, move)
+		if !needed {
+			continue
+		}
+		switch err := w.run(ctx, key, move); {
+		case err == nil:
+		case w.onFailure == "stop" || ctx.Err() != nil:
+			return err
+		case w.onFailure == "warn":
+			w.env.Warnf("%v", err)
+		default:
+			w.env.Warnf("%v; trying again", err)
+			w.owed = append(w.owed, owed{key, move, err})
+			select {
+			case w.failed <- struct{}{}:
+			default:
+			}
+		}
+	}
+	return nil
+}
+
+func (w *writer) run(ctx context.Context, key string, move moves.Move) error {
+	// Names travel in variables, where none can pass for an option or reach a shell's parser.
+	err := w.program.Run(ctx, "MOVE_ACTION="+move.Action(), "MOVE_TASK="+move.Task, "MOVE_FROM="+move.From,
+		"MOVE_TO="+move.To, "MOVE_REASON="+move.Reason, "MOVE_KEY="+key)
+	if err != nil {
+		return fmt.Errorf("the command to %s %q failed: %s", move.Action(), move.Task, termplot.Printable(err.Error()))
+	}
+	return nil
+}

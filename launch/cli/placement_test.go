@@ -56,6 +56,21 @@ func TestPlacementTellsOfACommandThatFails(t *testing.T) {
 	}
 }
 
+func TestPlacementRemembersAFailureThoughItsCommandFails(t *testing.T) {
+	saveCluster(t, `{command: [sh, -c, 'test -e ready && echo "$MOVE_FROM>$MOVE_TO" >> moves.txt']}`)
+	save("events/1", `{"event": "fail", "node": "a"}`)
+	if status, _, stderr := invoke(t.Context(), "run", "job.yaml"); status == 0 || !strings.Contains(stderr, "still not made") {
+		t.Errorf("status %d: %s", status, stderr)
+	}
+	must(0, os.Remove("events/1")) // as a source that cannot repeat itself
+	save("events/2", `{"event": "threshold", "threshold": 10}`)
+	save("ready", "")
+	succeed(t, "run", "job.yaml")
+	if got := string(must(os.ReadFile("moves.txt"))); got != "b>\na>b\n" {
+		t.Errorf("after the restart the moves are %q", got)
+	}
+}
+
 func TestPlacementExampleRelievesTheHalvedNodes(t *testing.T) {
 	t.Chdir(t.TempDir())
 	succeed(t, "init", "--example", "placement")
