@@ -125,6 +125,27 @@ func TestAFireChangesBothPlans(t *testing.T) {
 	}
 }
 
+func TestAServerReturnsWhenItsFireIsOut(t *testing.T) {
+	t.Chdir(t.TempDir())
+	succeed(t, "init", "--example", "evacuation-servers")
+	_, rest, _ := strings.Cut(string(must(os.ReadFile("job.yaml"))), "    # Level 3")
+	save("job.yaml", `pipeline:
+  transforms:
+    - {name: events, type: ReadFromFiles, config: {path: events/, format: building-events}}
+    #`+rest+"    - {name: tasks, type: WriteToJson, input: servers, config: {path: tasks.jsonl}}\n")
+	save("events/1", `{"event": "fire", "room": "Baggage"}`)
+	save("events/2", `{"event": "clear", "room": "Baggage"}`)
+	save("events/3", `{"event": "occupants", "room": "Baggage", "occupants": 1}`)
+	succeed(t, "run", "job.yaml", "--set", "plan.mode=replay", "--set", "plan.settle=10", "--set", "servers.mode=replay", "--set", "servers.settle=100")
+	var health []any
+	for _, r := range resultsIn(t, "tasks.jsonl") {
+		health = append(health, r.Details["nodes"].([]any)[2].(map[string]any)["health"])
+	}
+	if diff := cmp.Diff([]any{1.0, 0.0, 1.0}, health); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestTheServersTasksAreTheEvacuationJobsTransforms(t *testing.T) {
 	joined, alone := must(jobs.Files.ReadFile("evacuation-servers.yaml")), must(jobs.Files.ReadFile("evacuation.yaml"))
 	if _, transforms, _ := strings.Cut(string(alone), "pipeline:"); !strings.Contains(string(joined), transforms) {

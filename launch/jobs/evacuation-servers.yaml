@@ -74,14 +74,23 @@ pipeline:
     - {name: texts, type: Map, input: directions, config: {fields: {room: sign.room, text: sign.text}, drop: [sign]}}
     - {name: signs, type: WriteToSql, input: texts, config: {path: terminal.db, table: signs, key: [room]}}
 
-    # The servers are named after their rooms. One that has burnt does not come back.
-    - name: burnt
+    # The servers are named after their rooms. One is down while its room burns.
+    - name: sites
       type: Explode
       input: advice
       config:
-        list: 'filter(details.rooms, #.fire == true && #.name in ["Food court", "Security", "Baggage", "Offices"])'
+        list: 'filter(details.rooms, #.name in ["Food court", "Security", "Baggage", "Offices"])'
         as: room
-    - {name: failures, type: ToChanges, input: burnt, config: {format: placement-events, fields: {event: '"fail"', node: room.name}}}
+    - {name: alarms, type: Map, input: sites, config: {fields: {node: room.name, fire: room.fire == true}, drop: [room]}}
+    - name: lately
+      type: Aggregate
+      input: alarms
+      config:
+        window: {count: 2, slide: 1}
+        group_by: [node]
+        fields: {burned: first(fire), burns: last(fire)}
+    - {name: burnt, type: Filter, input: lately, config: {keep: burns || burned}}
+    - {name: failures, type: ToChanges, input: burnt, config: {format: placement-events, fields: {event: 'burns ? "fail" : "return"', node: node}}}
     - name: servers
       type: Optimize
       input: failures

@@ -22,7 +22,10 @@ tasks:
   - {name: directions, node: Security, work: 0.05, memory: 50, priority: 9, reads: [advice], writes: {directions: 0.015}}
   - {name: texts, node: Baggage, work: 0.05, memory: 50, priority: 9, reads: [directions], writes: {texts: 0.005}}
   - {name: signs, node: Baggage, work: 0.2, memory: 200, priority: 9, reads: [texts]}
-  - {name: burnt, node: Offices, work: 0.05, memory: 50, priority: 5, reads: [advice], writes: {burnt: 0.001}}
+  - {name: sites, node: Offices, work: 0.01, memory: 20, priority: 5, reads: [advice], writes: {sites: 0.001}}
+  - {name: alarms, node: Offices, work: 0.01, memory: 10, priority: 5, reads: [sites], writes: {alarms: 0.001}}
+  - {name: lately, node: Offices, work: 0.01, memory: 20, priority: 5, reads: [alarms], writes: {lately: 0.001}}
+  - {name: burnt, node: Offices, work: 0.02, memory: 10, priority: 5, reads: [lately], writes: {burnt: 0.001}}
   - {name: failures, node: Offices, work: 0.05, memory: 50, priority: 5, reads: [burnt], writes: {failures: 0.001}}
   - {name: servers, node: Offices, work: 0.3, memory: 300, priority: 5, reads: [failures], writes: {servers: 0.005}}
   - {name: moves, node: Offices, work: 0.05, memory: 50, priority: 1, reads: [servers]}
