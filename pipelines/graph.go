@@ -104,7 +104,7 @@ func (j *Job) checkGraph(d *settings.Decoder) {
 		case optimize:
 			claim(n, "snapshot", t.Snapshot)
 			claim(n, "rejected", t.rejectedPath(j))
-			warnings, err := t.check(n)
+			warnings, err := t.check(n, j.consumers(n))
 			if err != nil {
 				n.fail(d, err)
 			}
@@ -127,6 +127,16 @@ func sameFile(a, b string) bool {
 	a, errA = filepath.Abs(a)
 	b, errB = filepath.Abs(b)
 	return errA == nil && errB == nil && a == b
+}
+
+// Lead returns the name of the job's first Optimize, or "".
+func (j *Job) Lead() string {
+	for _, n := range j.nodes {
+		if _, ok := n.transform.(optimize); ok {
+			return n.name
+		}
+	}
+	return ""
 }
 
 // RejectedFile returns the job's file of rejected records, or "".

@@ -2,6 +2,7 @@ package pipelines
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 
 	"github.com/driftfront/driftfront/catalog"
@@ -9,6 +10,7 @@ import (
 	"github.com/driftfront/driftfront/internal/settings"
 	"github.com/driftfront/driftfront/optim"
 	"github.com/driftfront/driftfront/optim/dispatch"
+	"github.com/driftfront/driftfront/optim/placement"
 	"github.com/driftfront/driftfront/transforms"
 )
 
@@ -20,7 +22,7 @@ type optimize struct {
 func (t optimize) rejectedPath(j *Job) string { return cmp.Or(t.Rejected, j.rejected) }
 
 // check loads the problem and starts the algorithm on it, as a worker will.
-func (t optimize) check(n *node) (warnings []string, err error) {
+func (t optimize) check(n *node, consumers []*node) (warnings []string, err error) {
 	p, err := t.Problem.Load()
 	if err != nil {
 		return nil, &settings.FieldError{Field: "problem", Err: err}
@@ -39,6 +41,11 @@ func (t optimize) check(n *node) (warnings []string, err error) {
 			return nil, err
 		}
 	}
+	for _, out := range consumers {
+		if _, ok := out.transform.(writeToCommand); ok && !t.makesMoves(p, o) {
+			return nil, fmt.Errorf("%s, a WriteToCommand, takes the plans of a placement that is not advisory, from the algorithm auto or threshold-rule", out.name)
+		}
+	}
 
 	if r, ok := p.(*dispatch.Problem); ok {
 		warnings = r.Warnings()
@@ -54,6 +61,13 @@ func (t optimize) check(n *node) (warnings []string, err error) {
 		}
 	}
 	return warnings, nil
+}
+
+func (t optimize) makesMoves(p optim.Problem, o optim.Optimizer) bool {
+	_, places := p.(*placement.Problem)
+	_, publishes := o.(optim.Publisher)
+	c, _ := t.Problem.(catalog.Placement)
+	return places && publishes && !c.Advisory
 }
 
 func release(holder any) {

@@ -112,7 +112,7 @@ func (parts) Rejected(path string) (sink.Sink, error) {
 
 func (parts) Check(p *part.Part) (err error) {
 	if t, ok := p.Settings.(optimize); ok {
-		_, err = t.check(&node{})
+		_, err = t.check(&node{}, nil)
 	}
 	return err
 }

@@ -27,6 +27,8 @@ type Config struct {
 	Token string
 	// Name is the page's title.
 	Name string
+	// Lead names the transform that the page opens on. By default it is the first to publish.
+	Lead string
 	// Elsewhere says that the job runs in another process, if it still does.
 	Elsewhere bool
 	// Tiles is the URL of a map's tiles, with {z}, {x} and {y}; TilesCredit is the

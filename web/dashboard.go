@@ -38,7 +38,7 @@ type Controls interface {
 
 // Listen starts a dashboard, which serves until it is closed.
 func Listen(cfg Config) (_ *Dashboard, err error) {
-	job := board.Job{Name: cfg.Name, State: board.Running, Tiles: cfg.Tiles, Credit: cfg.TilesCredit}
+	job := board.Job{Name: cfg.Name, Lead: cfg.Lead, State: board.Running, Tiles: cfg.Tiles, Credit: cfg.TilesCredit}
 	if cfg.Elsewhere {
 		job.State = board.Following
 	}

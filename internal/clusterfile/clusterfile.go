@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -24,6 +25,7 @@ type Cluster struct {
 	// The file and line of each.
 	nodePlaces, taskPlaces []string
 	file                   string
+	files                  []string
 	// hasTasks says that a file has a list of tasks, if only an empty one.
 	hasTasks bool
 }
@@ -59,7 +61,7 @@ var documentSign = regexp.MustCompile(`(?im)\A\s*[{\[]|^["']?(nodes|tasks)["']?\
 
 // Read adds what a file holds.
 func (c *Cluster) Read(name string, data []byte) error {
-	c.file = name
+	c.file, c.files = name, append(c.files, name)
 	data, err := text.Decode(data)
 	switch {
 	case err != nil:
@@ -117,7 +119,8 @@ func (c *Cluster) Problem(def placement.Definition) (*placement.Problem, error) 
 	case len(c.nodes) == 0:
 		return nil, errors.New("no file has any nodes: add a table with the columns name and cpu")
 	case !c.hasTasks:
-		return nil, errors.New("no file has any tasks: add a table with the columns name and work, or a job's statistics")
+		return nil, fmt.Errorf("no file has any tasks, and nodes were read from %s: tasks are a table with the columns name and work (not cpu), or a job's statistics",
+			strings.Join(c.files, " and "))
 	}
 	def.Nodes, def.Tasks = c.nodes, c.tasks
 	p, err := placement.New(def)

@@ -81,7 +81,7 @@ func TestFaultsAreNamedWithTheirPlace(t *testing.T) {
 		{nodes, "name,work,node\nt,1,c\n", `file1: line 2: unknown node "c"`},
 		{nodes, "name,work,reads\nt,1,x\n", `file1: line 2: reads: unknown attribute "x"`},
 		{nodes, "name,work,writes\nt,1,x=1\nu,1,x=2\n", `line 3: the attribute "x" is already written by "t"`},
-		{nodes, "name,cpu\nt,1\n", "no file has any tasks"},
+		{nodes, "name,cpu\nt,1\n", "no file has any tasks, and nodes were read from file0 and file1"},
 		{nodes, "tasks:\n  - name: t\n    wxrk: 1\n", `file1: line 3: unknown field "wxrk": did you mean "work"`},
 		{nodes, strings.Replace(statistics, `"version":1`, `"version":2`, 1), "version 2"},
 		{nodes, strings.Replace(statistics, "src.late", "other", 1), `file1: line 3: reads: unknown attribute "other"`},

@@ -22,7 +22,8 @@ type Scale struct {
 	unit      float64
 }
 
-// Hypervolume is estimated from samples above ExactObjectives.
+// Hypervolume is estimated from samples above ExactObjectives. It is NaN for a front
+// that lies wholly beyond the reference point, of which the scale can say nothing.
 func (s *Scale) Hypervolume(points [][]float64) float64 {
 	if len(points) == 0 {
 		return 0
@@ -31,7 +32,7 @@ func (s *Scale) Hypervolume(points [][]float64) float64 {
 		s.reference = referenceOf(points)
 		s.unit = s.volume(points)
 	}
-	return s.volume(points) / s.unit
+	return cmp.Or(s.volume(points), math.NaN()) / s.unit
 }
 
 // referenceOf leaves room for the problem to get worse: for costs above zero it

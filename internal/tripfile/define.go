@@ -20,7 +20,7 @@ func Define(parts []*Part, opts Options) (def dispatch.Definition, err error) {
 	var matrices []matrix
 	for _, p := range parts {
 		if p != lead && p.matrices == nil {
-			return def, fmt.Errorf("%s and %s are both lists of stops: join them into one", lead.file, p.file)
+			return def, fmt.Errorf("%s and %s are both lists of stops: join them into one, or name another type of problem, such as --problem placement for nodes and tasks", lead.file, p.file)
 		}
 		if err := p.align(lead); err != nil {
 			return def, fmt.Errorf("%s: %w", p.file, err)

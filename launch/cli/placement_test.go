@@ -71,6 +71,20 @@ func TestPlacementRemembersAFailureThoughItsCommandFails(t *testing.T) {
 	}
 }
 
+func TestPlacementMistakesAreNamedBeforeTheStart(t *testing.T) {
+	saveCluster(t, `{command: [sh]}`)
+	save("events/1", "")
+	for args, want := range map[string]string{
+		"lint job.yaml --set plan.algorithm=nsga2":       "act, a WriteToCommand, takes",
+		"lint job.yaml --set plan.problem.advisory=true": "act, a WriteToCommand, takes",
+		"solve nodes.csv tasks.csv":                      "--problem placement",
+	} {
+		if status, stdout, stderr := invoke(t.Context(), strings.Fields(args)...); status == 0 || !strings.Contains(stdout+stderr, want) {
+			t.Errorf("%s: status %d and %q, want %q", args, status, stdout+stderr, want)
+		}
+	}
+}
+
 func TestPlacementExampleRelievesTheHalvedNodes(t *testing.T) {
 	t.Chdir(t.TempDir())
 	succeed(t, "init", "--example", "placement")

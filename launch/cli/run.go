@@ -117,6 +117,7 @@ func (l launch) run(ctx context.Context, summary io.Writer) (err error) {
 	defer stop()
 	go l.record.follow(ctx, l.meter, stop)
 	watcher := &monitor.Monitor{Meter: l.meter}
+	l.web.Lead = l.job.Lead()
 	if l.page, err = l.web.serve(l.job.Name, watcher, l.display.note); err != nil {
 		return err
 	} else if l.page != nil {

@@ -44,6 +44,8 @@ type Job struct {
 	Tiles string `json:"tiles,omitempty"`
 	// Credit is the attribution of the tiles.
 	Credit string `json:"credit,omitempty"`
+	// Lead is the transform whose first problem is the default, once it has one.
+	Lead string `json:"-"`
 	// Controls reports whether a transform takes changes from the page. It may be nil.
 	Controls func(transform string) bool `json:"-"`
 }
@@ -101,7 +103,7 @@ func (b *Board) Add(m *Moment) bool {
 			return false
 		}
 		t = b.newTrack()
-		if b.tracks[m.Problem] = t; b.first == nil {
+		if b.tracks[m.Problem] = t; b.first == nil || m.Transform == b.job.Lead && b.first.latest().Transform != b.job.Lead {
 			b.first = t
 		}
 	}

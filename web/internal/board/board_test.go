@@ -94,6 +94,34 @@ func TestProblemsAndRejectionsPastTheLimitsAreCounted(t *testing.T) {
 	}
 }
 
+func TestAFrontOffTheScaleHasNoHypervolume(t *testing.T) {
+	marks := timelineOf([]*Moment{moment(0, []float64{130, 0}), moment(1, []float64{170, 8000})}, &meter.Scale{}).Marks
+	if *marks[0].Hypervolume != 1 || marks[1].Hypervolume != nil {
+		t.Error(marks)
+	}
+}
+
+func TestAViewerOfTheDefaultGetsTheLeadThoughAnotherPublishesFirst(t *testing.T) {
+	b, rule := New(Job{Lead: "plan"}), moment(0, []float64{1, 1})
+	rule.Transform = "rule"
+	b.Add(rule)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	_ = b.Watch(ctx, "", func(event []byte) error {
+		if bytes.HasPrefix(event, []byte("event: front")) {
+			if bytes.Contains(event, []byte(`"version":7,`)) {
+				cancel()
+			} else {
+				b.Add(moment(7, []float64{1, 1}))
+			}
+		}
+		return nil
+	})
+	if got := b.Latest("").Transform; got != "plan" {
+		t.Errorf("the default is %s", got)
+	}
+}
+
 func TestTheTimelineAndTheEarlierFronts(t *testing.T) {
 	b, noon := New(Job{}), time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 	history := []*Moment{moment(0, []float64{2, 2}), moment(1, []float64{3, 3}), moment(1, []float64{1, 3}, []float64{3, 1}), moment(2), moment(3, []float64{1, 1})}
@@ -105,7 +133,7 @@ func TestTheTimelineAndTheEarlierFronts(t *testing.T) {
 	var volumes []float64
 	var lags []int64
 	for _, k := range timelineOf(history, &meter.Scale{}).Marks {
-		if volumes = append(volumes, k.Hypervolume); k.Lag != nil {
+		if volumes = append(volumes, *k.Hypervolume); k.Lag != nil {
 			lags = append(lags, k.Number, *k.Lag)
 		}
 	}

@@ -150,14 +150,15 @@ func (b *Board) Watch(ctx context.Context, problem string, write func(event []by
 	defer ticker.Stop()
 	tell := func() error { return write(fmt.Appendf(nil, "event: clock\ndata: %d\n\n", time.Now().UnixMilli())) }
 	var t *track
-	find := func() { // the problem may be yet to publish
-		if t != nil {
-			return
-		}
+	find := func() { // the problem may be yet to publish, and the default may change
 		b.mu.Lock()
-		t = b.track(problem)
+		found := b.track(problem)
 		b.mu.Unlock()
-		if t != nil {
+		if found != t {
+			for _, s := range v.feeds[1:] {
+				s.leave(v)
+			}
+			t, v.feeds = found, v.feeds[:1]
 			t.front.join(v)
 			t.timeline.join(v)
 		}

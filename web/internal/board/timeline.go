@@ -20,7 +20,7 @@ type mark struct {
 	Changes     int64     `json:"changes"`
 	Lag         *int64    `json:"lag,omitempty"`
 	Backlog     *int64    `json:"backlog,omitempty"`
-	Hypervolume float64   `json:"hypervolume"`
+	Hypervolume *float64  `json:"hypervolume,omitempty"`
 	Recommended []float64 `json:"recommended,omitempty"`
 	// Trend is what a problem's own view draws over time.
 	Trend any `json:"trend,omitempty"`
@@ -31,12 +31,12 @@ func timelineOf(history []*Moment, scale *meter.Scale) timeline {
 	line := timeline{Problem: history[0].Problem, Estimated: history[0].Result.NumberOfObjectives > meter.ExactObjectives}
 	for _, m := range history {
 		if m.hypervolume == nil {
-			// JSON has no word for what costs near the limits of a float come to.
-			if m.hypervolume = new(math.Round(1e5*scale.Hypervolume(m.Shown().Objectives)) / 1e5); !(*m.hypervolume <= math.MaxFloat64) {
-				*m.hypervolume = 0
-			}
+			m.hypervolume = new(math.Round(1e5*scale.Hypervolume(m.Shown().Objectives)) / 1e5)
 		}
-		k := mark{Number: m.Number, Changes: m.Result.ChangesApplied, Backlog: m.Backlog, Hypervolume: *m.hypervolume, Trend: m.Result.Details["trend"]}
+		k := mark{Number: m.Number, Changes: m.Result.ChangesApplied, Backlog: m.Backlog, Trend: m.Result.Details["trend"]}
+		if *m.hypervolume <= math.MaxFloat64 { // neither off the scale nor infinite
+			k.Hypervolume = m.hypervolume
+		}
 		if m.Result.Feasible {
 			k.Recommended = m.Result.Objectives[m.Result.Recommended]
 		}

@@ -21,6 +21,8 @@ interface Measure {
   /** What to say if no result has the measure. */
   missing?: string;
   fromZero?: boolean;
+  /** An earlier value does not stand for a result that has none. */
+  lapses?: boolean;
 }
 
 const lag: Measure = {
@@ -65,7 +67,8 @@ export function History({ timeline, objectives, held, onHold, onRelease }: Props
     },
     {
       title: timeline?.estimated ? "Hypervolume, estimated" : "Hypervolume",
-      help: "How much this front dominates, compared with the first. Higher is better.",
+      help: "How much this front dominates, compared with the first. Higher is better. A front that is far worse has no figure.",
+      lapses: true,
       of: (mark) => mark.hypervolume,
       show: (value) => `${fixed(100 * value, 1)}%`,
     },
@@ -123,9 +126,17 @@ function Trend({ measure, marks, at, onGo }: TrendProps) {
   });
   const heights = percentages([...known.map(({ value }) => value), ...(measure.fromZero ? [0] : [])], measure.fromZero ? 0 : 50);
   const points = known.map((point, i) => ({ ...point, x: xs[point.index] ?? 0, y: 100 - (heights[i] ?? 0) }));
-  const current = points.findLast((point) => point.index <= (hovered ?? at));
-  const from = marks.length > 1 ? points[0]?.x : 0;
-  const line = `M${from} ${points[0]?.y}${points.map(({ x, y }) => `H${x}V${y}`).join("")}H100`;
+  const current = points.findLast(({ index }) => (measure.lapses ? index === (hovered ?? at) : index <= (hovered ?? at)));
+  const runs: (typeof points)[] = [];
+  points.forEach((point, i) => {
+    if (i === 0 || (measure.lapses && points[i - 1]?.index !== point.index - 1)) runs.push([]);
+    runs.at(-1)?.push(point);
+  });
+  const lines = runs.map((run) => {
+    const from = marks.length > 1 ? run[0]?.x : 0;
+    const to = measure.lapses ? (xs[(run.at(-1)?.index ?? 0) + 1] ?? 100) : 100;
+    return { from, path: `M${from} ${run[0]?.y}${run.map(({ x, y }) => `H${x}V${y}`).join("")}H${to}` };
+  });
   const under = ({ clientX, currentTarget }: MouseEvent) => {
     const { left, width } = currentTarget.getBoundingClientRect();
     return nearest(xs, (100 * (clientX - left)) / width);
@@ -139,8 +150,8 @@ function Trend({ measure, marks, at, onGo }: TrendProps) {
       {points.length > 0 ? (
         <svg aria-hidden onClick={(event) => onGo(under(event))} onPointerMove={(event) => setHovered(under(event))} onPointerLeave={() => setHovered(undefined)}>
           <svg viewBox="0 0 100 100" preserveAspectRatio="none">
-            <path className="area" d={`${line}V100H${from}Z`} />
-            <path className="line" d={line} />
+            <path className="area" d={lines.map(({ from, path }) => `${path}V100H${from}Z`).join("")} />
+            <path className="line" d={lines.map(({ path }) => path).join("")} />
           </svg>
           {current && <circle cx={`${xs[hovered ?? at] ?? 100}%`} cy={`${current.y}%`} r="3.5" />}
         </svg>

@@ -31,7 +31,8 @@ export interface Mark {
   changes: number;
   lag?: number;
   backlog?: number;
-  hypervolume: number;
+  /** Absent for a front that is off the first one's scale. */
+  hypervolume?: number;
   recommended?: number[];
   /** The result's `details.trend`: what its own view draws over time. */
   trend?: unknown;
