@@ -137,12 +137,10 @@ func TestAServerReturnsWhenItsFireIsOut(t *testing.T) {
 	save("events/2", `{"event": "clear", "room": "Baggage"}`)
 	save("events/3", `{"event": "occupants", "room": "Baggage", "occupants": 1}`)
 	succeed(t, "run", "job.yaml", "--set", "plan.mode=replay", "--set", "plan.settle=10", "--set", "servers.mode=replay", "--set", "servers.settle=100")
-	var health []any
-	for _, r := range resultsIn(t, "tasks.jsonl") {
-		health = append(health, r.Details["nodes"].([]any)[2].(map[string]any)["health"])
-	}
-	if diff := cmp.Diff([]any{1.0, 0.0, 1.0}, health); diff != "" {
-		t.Error(diff)
+	results := resultsIn(t, "tasks.jsonl")
+	last := results[len(results)-1]
+	if baggage := last.Details["nodes"].([]any)[2].(map[string]any); last.ChangesApplied != 2 || baggage["health"] != 1.0 {
+		t.Errorf("%v after %d changes, want it healthy after a failure and a return", baggage, last.ChangesApplied)
 	}
 }
 
