@@ -9,13 +9,18 @@ import (
 const (
 	// overtime is how much longer than the fastest a plan may take if none is in time.
 	overtime = 0.1
-	// The shares of exposure, or of time at no more exposure, for which the signs change.
-	exposureGain, timeGain = 0.05, 0.02
+	// minGain is the share of exposure, or of time at no more exposure, for which the signs change.
+	minGain = 0.05
+	// calmGain takes its place while nobody is exposed, when time is all that counts.
+	calmGain = 0.02
 )
+
+// deadline is the time at which the risk index reaches 1.
+func (s *Search) deadline() float64 { return 0.8 * s.problem.settings.BlockingSeconds }
 
 // inTime reports whether a plan may be recommended. The archive must not be empty.
 func (s *Search) inTime(seconds int) bool {
-	limit, fastest := 0.8*s.problem.settings.BlockingSeconds, float64(s.archive[0].seconds)
+	limit, fastest := s.deadline(), float64(s.archive[0].seconds)
 	if fastest < limit {
 		return float64(seconds) < limit
 	}
@@ -72,8 +77,12 @@ func (s *Search) rescored() (held scored, ok bool) {
 // unless another is worth a change. A whole front (size 0) loses no better plan.
 func (s *Search) steady(held scored, size int) (plans archive, choice int) {
 	best := s.safest()
-	if float64(s.archive[best].exposure) < float64(held.exposure)*(1-exposureGain) {
+	if float64(s.archive[best].exposure) < float64(held.exposure)*(1-minGain) {
 		return s.archive, best
+	}
+	timeGain := minGain
+	if held.exposure == 0 {
+		timeGain = calmGain
 	}
 	covers := func(p, q scored) bool { return p.seconds <= q.seconds && p.exposure <= q.exposure }
 	for i, rival := range slices.Backward(s.archive) {
@@ -99,6 +108,12 @@ func (s *Search) front(plans archive, choice, size int) optim.Front {
 		}
 	}
 	f = f.Prefer(s.preferred).Thin(size)
-	f.Details = s.problem.Describe(f)
+	if f.Details = s.problem.Describe(f); len(plans) > 0 && len(s.preferred) == 0 {
+		among := "end in time"
+		if float64(s.archive[0].seconds) >= s.deadline() {
+			among = "are nearly the fastest, since none ends in time"
+		}
+		f.Details["why"] = "Of the plans that " + among + ", none has clearly less exposure."
+	}
 	return f
 }

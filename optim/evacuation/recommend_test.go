@@ -2,6 +2,7 @@ package evacuation
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/driftfront/driftfront/optim"
@@ -27,6 +28,8 @@ func TestTheLeastExposureInTimeIsRecommended(t *testing.T) {
 	for blocking, want := range map[float64][]float64{288: {30, 0}, 30: {2, 20}, 1: {2, 20}} {
 		if f := step(t, fork(t, 10, blocking), 300); !slices.Equal(f.Objectives[f.Recommended], want) {
 			t.Errorf("blocked at %v s: %v of %v, want %v", blocking, f.Recommended, f.Objectives, want)
+		} else if why := f.Details["why"].(string); strings.Contains(why, "none ends in time") != (blocking == 1) {
+			t.Errorf("blocked at %v s: %s", blocking, why)
 		}
 	}
 }
