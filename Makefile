@@ -75,10 +75,11 @@ bench-live: build
 bench-dashboard: $(PAGE) build
 	go run ./bench/dashboard
 
-# Takes about a minute and a half.
+# Takes about two minutes.
 .PHONY: bench-editor
 bench-editor:
 	go run ./bench/editor
+	go test -run NONE -bench TenStateless -benchtime 2x ./pipelines
 
 # Takes about four minutes, and needs the ROADEF instances in $DRIFTFRONT_DATA/placement.
 .PHONY: bench-placement

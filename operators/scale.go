@@ -147,7 +147,7 @@ func (a *advisor) step(millis int64, rate, backlog float64) (d scaling.Decision,
 	return d, true
 }
 
-const scaleVersion = 2
+const scaleVersion = 1
 
 // recipe is what the state depends on. The other settings may change under it.
 func (a *advisor) recipe() string {

@@ -154,7 +154,11 @@ func (o *Ordered) cut(name string, since position, items []operators.Record) (ba
 	return append(batches, b)
 }
 
+// snapshotVersion covers the state of windows and joins too, which Flink's checkpoints hold.
+const snapshotVersion = 1
+
 type saved struct {
+	Version  int
 	At       position
 	Merge    *merge
 	Queues   [][][]byte // of each lane
@@ -163,7 +167,7 @@ type saved struct {
 
 // Snapshot holds the operator's state, and the records that wait.
 func (o *Ordered) Snapshot() (_ []byte, err error) {
-	s := saved{At: o.at, Merge: o.merge, Queues: make([][][]byte, len(o.merge.Lanes))}
+	s := saved{Version: snapshotVersion, At: o.at, Merge: o.merge, Queues: make([][][]byte, len(o.merge.Lanes))}
 	for i, l := range o.merge.Lanes {
 		for _, b := range l.queue {
 			s.Queues[i] = append(s.Queues[i], b.Pack().Encode())
@@ -184,6 +188,9 @@ func (o *Ordered) Restore(snapshot []byte) error {
 	var s saved
 	if err := gob.NewDecoder(bytes.NewReader(snapshot)).Decode(&s); err != nil {
 		return err
+	}
+	if s.Version != snapshotVersion {
+		return fmt.Errorf("the operator's state has version %d, and this release reads %d", s.Version, snapshotVersion)
 	}
 	o.at, o.merge = s.At, s.Merge
 	for i, queue := range s.Queues {
