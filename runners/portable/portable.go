@@ -39,6 +39,8 @@ var flinkOptions = map[string]string{
 	"max_bundle_time_mills":  "10",
 	"checkpointing_interval": "2000",
 	"parallelism":            "1",
+	// Otherwise the output of a bundle that a checkpoint ends waits for more input, which may never come.
+	"finish_bundle_before_checkpointing": "true",
 }
 
 // A job with checkpoints stays up after its input has ended. With this option it
