@@ -1,6 +1,7 @@
 package pipelines
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -29,15 +30,12 @@ func (j *Job) connect(d *settings.Decoder) {
 			case slices.Contains(names[:i], whole) && (!isOperator || op.Shape().Inputs < 2): // a stream may be joined with itself
 				fail(fmt.Errorf("%q is listed twice", whole))
 			case n.transform == nil || in.transform == nil: // reported already
-			case takes(n.transform) == nothing:
-				fail(errors.New("a source takes no input"))
-			case !accepts(n.transform, gives(in.transform)):
-				has, needs := gives(in.transform), takes(n.transform)
-				fail(fmt.Errorf("%s takes %s, and %s gives %s%s", n.entry.Type.Value, needs, name, has, bridges[[2]string{has, needs}]))
-			case in.checkOutput(output) != nil:
-				fail(in.checkOutput(output))
 			default:
-				n.inputs, n.outputs = append(n.inputs, in), append(n.outputs, output)
+				if err := cmp.Or(checkFlow(name, in.transform, n.transform), in.checkOutput(output)); err != nil {
+					fail(err)
+				} else {
+					n.inputs, n.outputs = append(n.inputs, in), append(n.outputs, output)
+				}
 			}
 		}
 		if _, isSink := n.transform.(sinkType); isSink && len(names) != 1 {
@@ -48,6 +46,18 @@ func (j *Job) connect(d *settings.Decoder) {
 			}
 		}
 	}
+}
+
+// checkFlow refuses a wire whose taker cannot use what the named giver gives.
+func checkFlow(name string, giver, taker transformType) error {
+	has, needs := gives(giver), takes(taker)
+	switch {
+	case needs == nothing:
+		return errors.New("a source takes no input")
+	case !accepts(taker, has):
+		return fmt.Errorf("%s takes %s, and %s gives %s%s", settings.NameOf(taker), needs, name, has, bridges[[2]string{has, needs}])
+	}
+	return nil
 }
 
 func (j *Job) consumers(of *node) []*node {

@@ -1,8 +1,6 @@
 package pipelines
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -26,7 +24,7 @@ func (j *Job) Parts() part.Graph {
 		for _, t := range n.taps() {
 			inputs = append(inputs, part.Tap{ID: t.from.name, Output: t.output})
 		}
-		for _, link := range append(slices.Clone(n.fused), n) {
+		for _, link := range n.links() {
 			g.Nodes = append(g.Nodes, part.Node{ID: link.name, Name: link.name, Part: parts{}.Of(link.transform), Inputs: inputs})
 			inputs = []part.Tap{{ID: link.name}}
 		}
@@ -120,14 +118,7 @@ func (parts) Check(p *part.Part) (err error) {
 func (parts) CheckName(name string) error { return checkName(name) }
 
 func (parts) CheckWire(from, to part.Node) error {
-	has, needs := gives(from.Part.Settings), takes(to.Part.Settings)
-	switch {
-	case needs == nothing:
-		return errors.New("a source takes no input")
-	case !accepts(to.Part.Settings, has):
-		return fmt.Errorf("%s takes %s, and %s gives %s%s", to.Part.Type, needs, from.Name, has, bridges[[2]string{has, needs}])
-	}
-	return nil
+	return checkFlow(from.Name, from.Part.Settings, to.Part.Settings)
 }
 
 func (parts) CheckWriter(g part.Graph, id string) error {

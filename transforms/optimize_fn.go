@@ -165,15 +165,9 @@ func (fn *optimizeFn) attach(sp state.Provider, job *control.Job, h *host, index
 		return ofRunner(err)
 	}
 	if h.shard == nil || stored != h.mark {
-		var base []byte
-		var log [][]byte
-		if recovering {
-			if base, _, err = fn.Base.Read(sp); err != nil {
-				return ofRunner(err)
-			}
-			if log, _, err = fn.Log.Read(sp); err != nil {
-				return ofRunner(err)
-			}
+		base, log, err := readState(sp, fn.Base, fn.Log, recovering)
+		if err != nil {
+			return err
 		}
 		if err := h.start(job, fn, index, stored.Epoch, base, log); err != nil {
 			return err
@@ -185,6 +179,18 @@ func (fn *optimizeFn) attach(sp state.Provider, job *control.Job, h *host, index
 	h.mark.Token = rand.Text()
 	fn.tokens[index] = h.mark.Token
 	return ofRunner(fn.Mark.Write(sp, h.mark))
+}
+
+// readState returns a base and the elements since. Unless recovering there are none,
+// and the runner is not asked.
+func readState(sp state.Provider, stored state.Value[[]byte], since state.Bag[[]byte], recovering bool) (base []byte, log [][]byte, err error) {
+	if !recovering {
+		return nil, nil, nil
+	}
+	if base, _, err = stored.Read(sp); err == nil {
+		log, _, err = since.Read(sp)
+	}
+	return base, log, ofRunner(err)
 }
 
 func (fn *optimizeFn) rebase(sp state.Provider, h *host) error {

@@ -118,15 +118,9 @@ func (fn *orderedFn) attach(sp state.Provider, job *control.Job, h *orderedHost)
 		return ofRunner(err)
 	}
 	if h.stage == nil || string(token) != h.token {
-		var base []byte
-		var log [][]byte
-		if recovering {
-			if base, _, err = fn.Base.Read(sp); err != nil {
-				return ofRunner(err)
-			}
-			if log, _, err = fn.Log.Read(sp); err != nil {
-				return ofRunner(err)
-			}
+		base, log, err := readState(sp, fn.Base, fn.Log, recovering)
+		if err != nil {
+			return err
 		}
 		if err := h.start(job, fn, base, log); err != nil {
 			return err
