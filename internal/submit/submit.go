@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -146,9 +147,9 @@ func execute(p *beam.Pipeline, client *jobClient, to Target) error {
 		return err
 	}
 	if to.Prism {
-		// Prism runs a Flatten itself, in the environment "". If that goroutine is held up
-		// for 100 ms, it asks that environment's worker for progress, and panics without one.
-		model.Components.Environments[""] = &pipepb.Environment{Urn: environment.Urn, Payload: environment.Payload}
+		if model.Components.Environments[""], err = spareEnvironment(); err != nil {
+			return err
+		}
 	}
 	id, artifacts, token, err := runnerlib.Prepare(ctx, client, model, &runnerlib.JobOptions{Name: to.Name})
 	if err == nil {
@@ -163,6 +164,20 @@ func execute(p *beam.Pipeline, client *jobClient, to Target) error {
 	client.started <- id
 	return runnerlib.WaitForCompletion(ctx, client, id)
 }
+
+// spareEnvironment is for Prism, which runs a Flatten itself, in the environment "". If that
+// is held up for 100 ms it asks the environment's worker for progress, and panics without one.
+// It also panics if the pool is gone when it starts that worker, which can be after a short
+// job has ended; so the pool stays for the life of the process.
+var spareEnvironment = sync.OnceValues(func() (*pipepb.Environment, error) {
+	ctx := context.Background()
+	pool, err := extworker.StartLoopback(ctx, 0)
+	if err != nil {
+		return nil, err
+	}
+	env, err := graphx.CreateEnvironment(ctx, graphx.URNEnvExternal, pool.EnvironmentConfig)
+	return &pipepb.Environment{Urn: env.GetUrn(), Payload: env.GetPayload()}, err
+})
 
 // jobClient adds options to a job on its way to the server.
 type jobClient struct {
